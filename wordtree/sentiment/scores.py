@@ -1,0 +1,71 @@
+"""What every sentiment model gives back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.text import Tokens
+
+SENTIMENTS = ("negative", "neutral", "positive", "unscored")
+EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness")
+NEGATIVE, NEUTRAL, POSITIVE, UNSCORED = range(4)
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One row a post. Every probability is NaN for a post that is unscored."""
+
+    sentiment: NDArray[np.uint8]
+    """An index into `SENTIMENTS`."""
+    confidence: Floats
+    """How likely it is that `sentiment` is right."""
+    emotions: Floats
+    """A column for each of `EMOTIONS`. A post shows those that reach 0.5."""
+    subjective: Floats
+
+    @classmethod
+    def of(
+        cls, polarity: Floats, emotions: Floats, subjective: Floats, readable: NDArray[np.bool_]
+    ) -> "Scores":
+        """Label posts from their probabilities of being negative, neutral and positive."""
+        best = polarity.argmax(axis=1)
+        # A post that is torn between the two sides gives no reason to colour it either way.
+        torn = np.abs(polarity[:, POSITIVE] - polarity[:, NEGATIVE]) < _CLEAR_LEAD
+        best[torn] = NEUTRAL
+        blank = np.where(readable, np.float32(0), np.float32("nan"))
+        return cls(
+            np.where(readable, best, UNSCORED).astype(np.uint8),
+            polarity[np.arange(len(best)), best] + blank,
+            emotions + blank[:, None],
+            subjective + blank,
+        )
+
+
+_CLEAR_LEAD = 0.1
+
+
+class Model(Protocol):
+    name: str
+    """Changes whenever the weights do, so that stored scores can say where they came from."""
+    slow: bool
+    """Whether callers should score only the posts that they need."""
+
+    def score(self, tokens: Tokens, langs: pl.Series | None = None) -> Scores:
+        """Score posts. `langs` holds the primary language subtags that their file gave, or nulls."""
+        ...
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Floats = powers / powers.sum(axis=1, keepdims=True)
+    return shares
+
+
+def sigmoid(logits: Floats) -> Floats:
+    shares: Floats = np.tanh(logits / 2) / 2 + 0.5
+    return shares
