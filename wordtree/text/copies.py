@@ -1,0 +1,38 @@
+"""Which posts are copies of one another."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.arrays import Ints, Mask, run_starts
+
+# Shorter originals agree by chance.
+_SHORTEST_COPY = 6
+
+
+def signatures(keys: pl.Series, words: Ints, starts: Ints) -> NDArray[np.uint64]:
+    """A 64-bit number for each post that is the same when its words, which index `keys`, are the same."""
+    lengths = np.diff(starts)
+    places = np.arange(len(words)) - np.repeat(starts[:-1], lengths)
+    mixed = keys.hash().to_numpy().take(words) + places.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(32)
+    sums = np.zeros(len(words) + 1, np.uint64)
+    np.cumsum(mixed, out=sums[1:])
+    return np.diff(sums[starts])
+
+
+def can_fold(repost: Mask, lengths: Ints) -> Mask:
+    return (repost | (lengths >= _SHORTEST_COPY)) & (lengths > 0)
+
+
+def fold(signature: NDArray[np.uint64], foldable: Mask, time: Ints, repost: Mask) -> Ints:
+    """For each post, the post that it counts as: itself, or the earliest with the same words."""
+    into = np.arange(len(signature))
+    shared = np.flatnonzero(pl.Series(signature).is_duplicated().to_numpy())
+    order = shared[np.lexsort((repost[shared], time[shared], signature[shared]))]
+    starts = run_starts(signature[order])
+    earliest = np.repeat(order[starts], np.diff(starts, append=len(order)))
+    into[order] = np.where(foldable[order], earliest, order)
+    return into

@@ -1,0 +1,89 @@
+"""Keyword syntax: words and phrases, `*` within a word or for a whole one, and `|` between alternatives."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from wordtree.errors import WordtreeError
+from wordtree.text.tokens import tokenise
+from wordtree.text.words import words_of
+
+MAX_CHARACTERS = 1000
+MAX_WORDS = 100
+MAX_PATTERNS = 10
+ANY = "*"
+# A letter that nobody types stands in for `*`, so that the tokeniser keeps it inside its word.
+_STAR = "\ua66e"
+# In a post with one of these, a word's key may not be a plain piece of the text.
+_RESPELT = (
+    r"[\p{M}--[\x{FE0E}\x{FE0F}]]|[\x{AD}\x{200C}\x{2060}ßẞİ\x{374}\x{958}-\x{C00}\x{F40}-\x{FBF}\x{1100}-\x{11FF}"
+    r"\x{1F00}-\x{1FFF}\x{F900}-\x{FB4F}\x{2F800}-\x{2FA1F}]"
+)
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """What was typed, and for each alternative the keys of its words."""
+
+    text: str
+    phrases: tuple[tuple[str, ...], ...]
+
+    @property
+    def is_literal(self) -> bool:
+        return len(self.phrases) == 1 and not any(ANY in term for term in self.phrases[0])
+
+    def may_match(self, texts: pl.Series) -> pl.Series:
+        """A quick test, true for every text with a hit and for few others."""
+        clues = "|".join(pl.escape_regex(_clue(phrase)) for phrase in self.phrases)
+        text = pl.first()
+        test = text.str.contains(f"(?i){clues}") | text.str.contains(_RESPELT)
+        return texts.to_frame().lazy().select(test).collect().to_series()
+
+
+@lru_cache(maxsize=256)
+def parse_keyword(text: str) -> Keyword:
+    """Read a keyword, or raise `WordtreeError`."""
+    if len(text) > MAX_CHARACTERS:
+        raise WordtreeError(f"The keyword is over {MAX_CHARACTERS:,} characters long. Try a shorter one.")
+    text = " ".join(text.encode(errors="replace").decode().split())
+    phrases = tuple(
+        tuple(re.sub(f"{_STAR}+", ANY, key) for key in keys)
+        for keys in phrase_keys(text.replace(ANY, _STAR).split("|"))
+    )
+    if not all(set(phrase) - {ANY} for phrase in phrases):
+        where = " on each side of every |" if len(phrases) > 1 else ""
+        raise WordtreeError(
+            f"The keyword {text!r} needs a word, number or emoji{where}. Try tea, 'green tea', 'tea*' or 'tea|coffee'."
+        )
+    terms = [term for phrase in phrases for term in phrase]
+    if len(terms) > MAX_WORDS or sum(ANY in term for term in terms) > MAX_PATTERNS:
+        raise WordtreeError(
+            f"A keyword may have up to {MAX_WORDS} words, {MAX_PATTERNS} of them with *. Try a shorter one."
+        )
+    return Keyword(text, tuple(dict.fromkeys(phrases)))
+
+
+def phrase_keys(phrases: list[str]) -> list[tuple[str, ...]]:
+    """The keys of each phrase's words."""
+    # The comma keeps a phrase that starts with "RT @name" whole.
+    tokens = tokenise(pl.Series([f", {phrase}" for phrase in phrases]))
+    words = words_of(tokens)
+    keys = tokens.forms["key"].gather(tokens.pieces[words.pieces]).to_list()
+    return [tuple(keys[start:end]) for start, end in zip(words.starts, words.starts[1:], strict=False)]
+
+
+def matching_keys(keys: pl.Series, term: str) -> pl.Series:
+    """Which keys one term of a keyword matches. A plain word also matches its tag and its handle."""
+    marks = [""] if term[0] in "#@" else ["", "#", "@"]
+    if ANY not in term:
+        return keys.is_in([mark + term for mark in marks])
+    pattern = ".*".join(pl.escape_regex(part) for part in term.split(ANY))
+    return keys.str.contains(f"^(?:{'|'.join(marks)}){pattern}$")
+
+
+def _clue(phrase: tuple[str, ...]) -> str:
+    """The longest run of characters that any spelling of the phrase must contain."""
+    runs = [run for term in phrase for run in re.findall(r"[^\W_]+|[^*']", term)]
+    return max(runs, key=len, default="")

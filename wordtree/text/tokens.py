@@ -1,0 +1,111 @@
+"""The one tokeniser, which serves search, trees, counts and the classifier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.arrays import Ints, bounds, number, ranges
+from wordtree.text import patterns
+
+KINDS = pl.Enum(["word", "punctuation", "link"])
+# Twitter cut reposts at 140 characters. One much shorter than that meant its ellipsis.
+_SHORTEST_CUT_REPOST = 100
+_SAME = dict.fromkeys(patterns.APOSTROPHES, "'") | dict.fromkeys(patterns.INVISIBLE, "")
+# Lower case alone leaves these apart from their capitals.
+_SAME |= {"ς": "σ", "ß": "ss", "i\u0307": "i"}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Texts as one array of pieces: words, punctuation and links.
+
+    Text `i` is `pieces[starts[i]:starts[i + 1]]`, and a piece is a row of `forms`, which has its `text` as
+    written, the `key` that it is matched by, its `kind`, whether it `ends` a sentence, and its `joint`: what
+    stood between it and the word before, or one space if any of that was white space.
+    """
+
+    texts: pl.Series
+    pieces: NDArray[np.int32]
+    starts: NDArray[np.int64]
+    forms: pl.DataFrame
+    offsets: Ints | None = None
+    """The character at which each piece starts in its text, if that was asked for."""
+
+
+def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
+    """Cut texts into pieces.
+
+    Most stretches between spaces occur many times, so the costly pattern runs once on each distinct one.
+    """
+    texts = texts.fill_null("")
+    bodies, skipped = _bodies(texts)
+    split = bodies.str.split(" ")
+    stretch_starts = bounds(split.list.len().to_numpy())
+    stretches = split.explode(empty_as_null=False)
+    stretch_ids, firsts = number(stretches.to_frame())
+    parts, part_counts = _parts(stretches.gather(firsts))
+    form_ids, firsts = number(parts.select("text", "joint"))
+
+    counts = part_counts.take(stretch_ids)
+    part_ids = ranges(bounds(part_counts).take(stretch_ids), counts)
+    places = None
+    if offsets:
+        at = bounds(stretches.str.len_chars().to_numpy() + 1)
+        shift = np.repeat(skipped - at[stretch_starts[:-1]], np.diff(stretch_starts))
+        places = np.repeat(at[:-1] + shift, counts) + parts["offset"].to_numpy().take(part_ids)
+    forms = parts.select("text", "kind", "joint")[firsts]
+    forms = forms.with_columns(key=keys_of(forms["text"]), ends=forms["text"].str.contains(patterns.ENDS_SENTENCE))
+    return Tokens(texts, form_ids.take(part_ids), bounds(counts)[stretch_starts], forms, places)
+
+
+def keys_of(words: pl.Series) -> pl.Series:
+    """What words are matched by: one case, one form of accent and of apostrophe, and no decoration."""
+    keys = words.str.to_lowercase()
+    rows = keys.str.contains(r"[^a-z0-9#@_/:]").arg_true()
+    unusual = keys.gather(rows).str.replace_many(_SAME).str.normalize("NFC")
+    bare = unusual.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
+    return keys.scatter(rows, bare.zip_with(bare != "", unusual))
+
+
+def _bodies(texts: pl.Series) -> tuple[pl.Series, Ints]:
+    """Each text without its `RT @name:` or a word broken by cutting, and the length of that prefix."""
+    skipped = np.zeros(len(texts), np.int64)
+    rows = texts.str.contains(patterns.REPOST_PREFIX).arg_true()
+    if rows.is_empty():
+        return texts, skipped
+    reposts = texts.gather(rows)
+    bodies = reposts.str.replace(patterns.REPOST_PREFIX, "")
+    skipped[rows.to_numpy()] = (reposts.str.len_chars() - bodies.str.len_chars()).to_numpy()
+    mended = bodies.str.replace(patterns.BROKEN_END, "…")
+    bodies = mended.zip_with(reposts.str.len_chars() >= _SHORTEST_CUT_REPOST, bodies)
+    return texts.clone().scatter(rows, bodies), skipped
+
+
+def _parts(stretches: pl.Series) -> tuple[pl.DataFrame, Ints]:
+    """The pieces of each stretch in one table, and how many each has."""
+    found = stretches.str.extract_all(patterns.PIECE)
+    counts = found.list.len().cast(pl.Int32).to_numpy()
+    text = pl.col("text")
+    parts = found.explode(empty_as_null=False).to_frame("text")
+    parts = parts.with_columns(
+        kind=pl.when(text.str.contains(patterns.IS_PUNCTUATION))
+        .then(pl.lit("punctuation", KINDS))
+        .when(text.str.contains(patterns.IS_LINK))
+        .then(pl.lit("link", KINDS))
+        .otherwise(pl.lit("word", KINDS))
+    )
+    owner = np.repeat(np.arange(len(counts)), counts)
+    edges = bounds(parts["text"].str.len_chars().to_numpy())
+    offset = edges[:-1] - edges[bounds(counts)[owner]]
+
+    words = np.flatnonzero((parts["kind"] == "word").to_numpy())
+    shared = np.flatnonzero(owner[words[1:]] == owner[words[:-1]])
+    left, right = words[shared], words[shared + 1]
+    between = stretches.gather(owner[right]).str.slice(
+        pl.Series(offset[left + 1]), pl.Series(edges[right] - edges[left + 1])
+    )
+    between = between.str.replace(r"(?s)^.*(?:[\s\p{C}]|://).*$", " ")
+    joint = pl.repeat(" ", len(parts), eager=True).scatter(right, between)
+    return parts.with_columns(joint=joint, offset=offset), counts
