@@ -1,0 +1,168 @@
+"""Reads any number of inputs as one run of batches, and says in one line what came of it."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import polars as pl
+
+from wordtree.errors import WordtreeError
+from wordtree.progress import log, progress
+from wordtree.read import limits
+from wordtree.read.files import File, posts_of, read_file
+from wordtree.read.identity import DELETED, superseded
+from wordtree.read.inputs import Input, Upload, expand
+from wordtree.read.markup import unescape
+from wordtree.read.reading import Reading, brief, counted
+from wordtree.read.streams import Meter, metered
+from wordtree.read.table import joined
+
+_REFUSALS_SHOWN = 10
+
+
+def read_batches(
+    inputs: Sequence[Input],
+    *,
+    text_column: str | None = None,
+    unit: str | None = None,
+    date_order: str | None = None,
+    tz: str = "UTC",
+) -> Iterator[pl.DataFrame]:
+    """The posts of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
+
+    Batches have the columns of `SCHEMA`, then the user's own as text. They still hold repeated, edited and
+    deleted posts: `superseded` says which rows to drop once all have been seen.
+
+    Raises `WordtreeError` if an input cannot be read, or if none has any posts.
+    """
+    reading = Reading(text_column, unit, date_order, tz)
+    versions, sentences = [], 0
+    with progress("Reading") as advance:
+        pieces = (posts for item in expand(inputs) for posts in _read(item, reading))
+        for batch in _evened(pieces):
+            versions.append(batch.select("_key", "_version"))
+            sentences += batch["_source"].count()
+            advance(batch.height)
+            yield batch
+    if not versions:
+        raise (
+            reading.refusals[0]
+            if reading.refusals
+            else WordtreeError("Give a file or folder of posts to read.")
+        )
+    _summarise(pl.concat(versions), sentences, reading)
+
+
+def read_posts(
+    inputs: Sequence[Input],
+    *,
+    text_column: str | None = None,
+    unit: str | None = None,
+    date_order: str | None = None,
+    tz: str = "UTC",
+) -> pl.DataFrame:
+    """All the posts that `read_batches` gives as one table, each once and in its latest version."""
+    posts = joined(read_batches(inputs, text_column=text_column, unit=unit, date_order=date_order, tz=tz))
+    dropped = superseded(posts)
+    return posts.filter(~dropped) if dropped.any() else posts
+
+
+def _evened(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    rows = 0
+    for piece in pieces:
+        held.append(piece)
+        rows += piece.height
+        if rows >= limits.BATCH_POSTS:
+            batch, held = joined(held), []
+            yield from batch.iter_slices(-(-rows // -(-rows // (limits.BATCH_POSTS * 5 // 2))))
+            rows = 0
+    if held:
+        yield joined(held)
+
+
+def _read(item: Input, reading: Reading) -> Iterator[pl.DataFrame]:
+    if isinstance(item, Path):
+        return _read_path(item, reading)
+    if isinstance(item, Upload):
+        return _read_stream(item.file, "".join(map(brief, item.name[-200:])), reading)
+    if isinstance(item, str):
+        if sys.stdin.isatty():
+            log.info("Reading posts from the keyboard. End them with Ctrl-D.")
+        return _read_stream(sys.stdin.buffer, "standard input", reading)
+    if isinstance(item, pl.DataFrame | pl.LazyFrame) or hasattr(item, "columns"):
+        from wordtree.read.frames import read_frame
+
+        return posts_of("the frame", lambda: read_frame(item, reading), reading)
+    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
+        return posts_of("the list", lambda: _read_list(list(item), reading), reading)
+    raise WordtreeError(f"Posts cannot be read from a {type(item).__name__}. Give a path, a list or a frame.")
+
+
+def _read_path(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
+    name = os.fsencode(path).decode(errors="replace")
+
+    def sibling(other: str) -> IO[bytes] | None:
+        beside = path.with_name(other)
+        return beside.open("rb") if beside.is_file() and not beside.is_symlink() else None
+
+    try:
+        with path.open("rb") as stream:
+            if path.is_file():
+                # Only the file's own bytes, or the unpacked ones of its siblings, are counted against it.
+                meter = Meter(name, packed=max(path.stat().st_size, 1))
+                yield from read_file(File(name, stream, meter, path, sibling), reading)
+            else:
+                yield from _read_stream(stream, name, reading)
+    except OSError as error:
+        raise WordtreeError(
+            f"{name} cannot be read ({error.strerror}). Check it and its permissions."
+        ) from None
+
+
+def _read_stream(stream: IO[bytes], name: str, reading: Reading) -> Iterator[pl.DataFrame]:
+    meter = Meter(name)
+    return read_file(File(name, metered(stream, meter, name, unpacking=False), meter), reading)
+
+
+def _read_list(items: list[Any], reading: Reading) -> Iterator[pl.DataFrame]:
+    from wordtree.read.fields import text_column
+    from wordtree.read.payloads import PayloadReader, draft_payloads
+
+    reading.place = "item"
+    reader = PayloadReader(reading, whole=True)
+    for start in range(0, len(items), limits.BATCH_POSTS):
+        piece = items[start : start + limits.BATCH_POSTS]
+        if any(issubclass(kind, Mapping) for kind in set(map(type, piece))):
+            yield draft_payloads(
+                [dict(it) if isinstance(it, Mapping) else it for it in piece], reader, start + 1
+            )
+        else:
+            texts = unescape(text_column("text", piece)).to_frame()
+            yield texts.with_columns(_row=pl.int_range(pl.len()) + start + 1)
+
+
+def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None:
+    for refusal in reading.refusals[:_REFUSALS_SHOWN]:
+        log.warning("Skipped: %s", refusal)
+    if len(reading.refusals) > _REFUSALS_SHOWN:
+        log.warning(
+            "Skipped %s without posts.", counted(len(reading.refusals) - _REFUSALS_SHOWN, "more file")
+        )
+    level = logging.WARNING if reading.skipped else logging.INFO
+    if not log.isEnabledFor(level):
+        return
+    dropped = int(superseded(versions).sum())
+    merged = dropped - int((versions["_version"] == DELETED).sum())
+    kept = versions.height - dropped
+    sentences = min(sentences, kept)
+    amounts = [counted(n, noun) for n, noun in ((kept - sentences, "post"), (sentences, "sentence")) if n]
+    source = reading.files[0] if len(reading.files) == 1 else counted(len(reading.files), "file")
+    kinds = f" ({', '.join(reading.kinds)})" if reading.kinds else ""
+    omissions = reading.omissions(name_files=len(reading.files) + len(reading.refusals) > 1)
+    omissions += [f"{merged:,} read twice, or later edited or deleted"] * bool(merged)
+    skipped = f"; skipped {', '.join(omissions)}" if omissions else ""
+    log.log(level, "Read %s from %s%s%s.", " and ".join(amounts) or "0 posts", source, kinds, skipped)

@@ -1,0 +1,182 @@
+"""Which column of somebody's own table is the text, the time, the author, the language and the id."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import polars as pl
+
+from wordtree.errors import WordtreeError
+from wordtree.read.formats import Format
+from wordtree.read.reading import NoPostsError, Reading, brief
+
+# Names as `plain_name` spells them, the likeliest first.
+_WHOLE_TEXT = "fulltext textocompleto rawcontent"
+_TEXT = """text tweet tweettext tweetcontent content body message post posttext postcontent postbody comment
+    commenttext commentbody textoriginal review reviewtext reviewbody caption selftext sentence toot messagetext
+    sentimenttext originaltweet tweets texts posts comments messages reviews feedback texto textodotweet
+    textodeltweet textodopost tuite tuit conteudo contenido corpo cuerpo mensagem mensaje comentario comentarios
+    postagem publicacao publicacion legenda frase resenha resena opiniao opinion"""
+_LESSER_TEXT = """textdisplay article story speech transcript response answer quote status resposta respuesta
+    avaliacao noticia discurso description summary abstract snippet descricao descripcion resumo resumen"""
+_TITLE = "title headline reviewtitle posttitle subject titulo manchete titular assunto asunto"
+_NAMES = {
+    "time": """createdat createdutc datetime timestamp timestamputc unixtimestamp tweetcreated tweetcreatedat
+        created createdtime createtime createdon createddate datecreated creationdate publishedat published
+        pubdate publishdate publisheddate publicationdate datepublished postedat posted postedon postdate
+        tweetdate reviewdate dateutc date datahora dataehora fechahora fechayhora criadoem creadoen creadoel
+        publicadoem publicadoel datadecriacao datacriacao datadepublicacao datadapublicacao datapublicacao
+        fechadecreacion fechacreacion fechadepublicacion fechapublicacion carimbodedatahora marcatemporal data
+        fecha time day dia when hora horario year ano""",
+    "author": """author authorusername userscreenname screenname username userusername handle authorhandle
+        userhandle authorname authordisplayname user account from fromuser poster ownerusername autor autora
+        usuario nomedeusuario nomedousuario nomeusuario nombredeusuario nombreusuario utilizador perfil conta
+        cuenta speaker reviewer by name nome nombre authorid userid""",
+    "lang": "lang language langs languagecode langcode tweetlanguage isolanguagecode idioma lingua lengua lenguaje",
+    "id": """idstr tweetid statusid id postid commentid messageid reviewid uri iddotweet idtweet iddeltweet
+        idpost iddopost identificador""",
+    "repost": "repost isrepost isretweet retweet retweetedstatusid retuite retuit esretweet",
+    "url": "url tweeturl posturl statusurl permalink link enlace ligacao",
+}
+_TEXT_NAMES = frozenset(f"{_WHOLE_TEXT} {_TEXT} {_LESSER_TEXT} {_TITLE}".split())
+_KNOWN_NAMES = _TEXT_NAMES | frozenset(" ".join(_NAMES.values()).split())
+_FLAGS = r"(?i)^\s*(|true|false|verdadeiro|verdadero|falso|yes|no|sim|não|sí?|[01ynft]|\d{10,}|na|nan)\s*$"
+_SAMPLE = 200
+
+
+@lru_cache(maxsize=4096)
+def plain_name(name: str) -> str:
+    """A column's name without case, accents, spaces, punctuation or a closing remark in brackets."""
+    name = unicodedata.normalize("NFKD", name[:200].casefold())
+    return re.sub(r"(?<=.)\([^()]*\)\s*$|[\W_]", "", name)
+
+
+def is_known(name: str, reading: Reading) -> bool:
+    """Whether a cell could be the name of a column that is looked for."""
+    return plain_name(name) in _KNOWN_NAMES or is_text_name(name, reading)
+
+
+def is_text_name(name: str, reading: Reading) -> bool:
+    """Whether a column of this name may hold the text."""
+    chosen = reading.text_column
+    return plain_name(name) in _TEXT_NAMES or (chosen is not None and plain_name(name) == plain_name(chosen))
+
+
+def named(wanted: str, names: Sequence[str]) -> str | None:
+    """The column that the user means."""
+    if wanted in names:
+        return wanted
+    return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
+
+
+def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
+    """Choose a table's columns by their names, checked against what they hold, and say what was chosen."""
+    sample = {c.name: c.drop_nulls().head(_SAMPLE).cast(str) for c in table if c.name != "_row"}
+
+    def called(names: str) -> list[str]:
+        return [column for name in names.split() for column in by_name.get(name, ())]
+
+    by_name: dict[str, list[str]] = {}
+    for column in sample:
+        by_name.setdefault(plain_name(column), []).append(column)
+    if reading.text_column is None:
+        title, text = _text_columns(
+            sample, [called(n) for n in (_WHOLE_TEXT, _TEXT, _LESSER_TEXT, _TITLE)], reading
+        )
+    elif chosen := named(reading.text_column, list(sample)):
+        title, text = [], [chosen]
+    else:
+        raise NoPostsError(
+            f'{reading.name} has no column "{brief(reading.text_column)}". '
+            f"Give --text-column one of: {_listed(list(sample))}."
+        )
+    roles = {
+        role: [c for c in called(names) if c not in text and _suits(role, sample[c])][:1]
+        for role, names in _NAMES.items()
+    }
+    if roles["time"]:
+        clocks = [
+            c for c in called("time hora horario hour") if _mostly(sample[c], r"^\s*\d\d?[:h]\d\d[^/]*$")
+        ]
+        roles["time"] += clocks[:1]
+    said = {"text": title + text, **roles}
+    reading.note(
+        "columns: " + ", ".join(f"{role} = {_listed(names, ' + ')}" for role, names in said.items() if names)
+    )
+    derived = {}
+    if len(roles["time"]) == 2:
+        day, clock = roles["time"]
+        midnightless = pl.col(day).cast(str).str.replace(r"[ T]\d\d?:\d\d.*", "")
+        derived[day] = pl.concat_str(midnightless, clock, separator=" ", ignore_nulls=True)
+    return Format(
+        "table",
+        # A column called tweet_id may still number the rows, so only the values decide what is an id.
+        id=tuple(roles["id"]),
+        title=tuple(title),
+        text=tuple(text),
+        time=tuple(roles["time"][:1]),
+        author=tuple(roles["author"]),
+        lang=tuple(roles["lang"]),
+        repost=tuple(roles["repost"]),
+        url=tuple(roles["url"]),
+        derived=derived,
+    )
+
+
+def _text_columns(
+    sample: dict[str, pl.Series], tiers: list[list[str]], reading: Reading
+) -> tuple[list[str], list[str]]:
+    """The title's column, if any, and the body's."""
+    whole, usual, lesser, titles = ([c for c in tier if _has_words(sample[c])] for tier in tiers)
+    if whole:
+        return titles[:1], whole + [c for c in usual if plain_name(c) in ("text", "texto")]
+    lesser = [c for c in lesser if _is_prose(sample[c], words=2)]
+    if len(usual) > 1:
+        usual = [c for c in usual if _is_prose(sample[c], words=1.01)] or usual
+    bodies = usual or lesser or titles[:1] or [c for c in sample if _is_prose(sample[c], words=4)]
+    bodies = bodies or [c for c in tiers[1] if plain_name(c) in ("text", "texto")]
+    if len(bodies) > 1:
+        raise WordtreeError(
+            f"{reading.name} has more than one column that could be the text: {_listed(bodies)}. "
+            "Choose one with --text-column."
+        )
+    if not bodies:
+        raise NoPostsError(
+            f"{reading.name} has no text column; its columns are {_listed(list(sample))}. "
+            "If one of them is the text, name it with --text-column."
+        )
+    return [c for c in titles[:1] if c not in bodies], bodies
+
+
+def _suits(role: str, values: pl.Series) -> bool:
+    if role == "time":
+        return _mostly(values, r"\d{4}|\d[/.-]\w+[/.-]\d") and not _mostly(values, r"^[\[{]")
+    if role == "repost":
+        return _mostly(values, _FLAGS, share=0.99)
+    if role == "url":
+        return _mostly(values, r"^\s*https?://")
+    if role == "lang":
+        return _mostly(values, r"^\W*(\pL{2,3}\b|\pL+(ish|ese|ch|man|ian|[eéê]s|ol|ano|ão|án)\b)")
+    return len(values) > 0 and not _mostly(values, r"^\{")
+
+
+def _mostly(values: pl.Series, pattern: str, share: float = 0.5) -> bool:
+    values = values.filter(values != "")
+    return len(values) > 0 and values.str.contains(pattern).sum() >= share * len(values)
+
+
+def _has_words(values: pl.Series) -> bool:
+    """False for a count of comments, a flag or a link that has a text-like name."""
+    other = r"(?i)^\s*([\d\s.,+e-]*|true|false|https?://\S+|\[\]|\[?\{\".*)\s*$"
+    return (values != "").any() and not _mostly(values, other, share=0.9)
+
+
+def _is_prose(values: pl.Series, words: float) -> bool:
+    values = values.filter(values != "")
+    found = values.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|\pL\S*").sum()
+    return _has_words(values) and found >= words * len(values)
+
+
+def _listed(names: list[str], between: str = ", ") -> str:
+    return between.join(f'"{brief(name)}"' for name in names[:12]) + ", …" * (len(names) > 12)

@@ -1,0 +1,184 @@
+"""CSV and its kin. Polars reads the blocks that are well formed, and Python's `csv` the others, row by row."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import polars as pl
+
+from wordtree.read import limits
+from wordtree.read.columns import is_known, is_text_name
+from wordtree.read.reading import Reading
+from wordtree.read.tables import HEADER_SEARCH_ROWS, find_header, numbered, table_drafts
+
+_HEAD_BYTES = 1 << 18
+
+
+@dataclass
+class Layout:
+    """How a file's table is written, and where its data starts."""
+
+    separator: str
+    names: list[str]
+    lines_above: int
+    rows_above: int
+    padded: bool  # A space follows each separator.
+    regularity: float  # The share of the first rows that are as wide as the header.
+    known: int  # How many of the names are usual ones.
+
+
+def find_layout(block: bytes, reading: Reading) -> Layout | None:
+    """Try each separator on the first rows, and take the one that gives the most convincing table."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    head = block[:_HEAD_BYTES].decode(errors="ignore")
+    declared = re.match(r'"?sep=(.)"?\r?\n', head)
+    separators = [s for s in ",;\t|" if s in head] or [","]
+    if declared and declared[1] in ",;\t|:^~":
+        separators = [declared[1]]
+    layouts = [layout for separator in separators if (layout := _layout(head, separator, reading))]
+    return max(
+        layouts, key=lambda it: (it.known, it.regularity * (len(it.names) > 1), len(it.names)), default=None
+    )
+
+
+def _layout(head: str, separator: str, reading: Reading) -> Layout | None:
+    reader = csv.reader(io.StringIO(head, newline="\n"), delimiter=separator, skipinitialspace=True)
+    rows, ends = [], [0]
+    try:
+        for row in islice(reader, HEADER_SEARCH_ROWS):
+            rows.append([] if row and re.match("sep=|```", row[0]) else row)
+            ends.append(reader.line_num)
+    except csv.Error:
+        pass
+    if not any(cell.strip() for row in rows for cell in row):
+        return None
+    above, names = find_header(rows, reading)
+    widths = [len(row) for row in rows[above:] if any(cell.strip() for cell in row)]
+    regularity = widths.count(len(names)) / len(widths) if widths else 1
+    if regularity < 0.8 and all(name.startswith("column_") for name in names):
+        names = ["column_1"]
+    header = head.split("\n", ends[above] + 1)[max(ends[above] - 1, 0)]
+    padded = header.count(separator + " ") >= len(names) - 1 > 0
+    known = sum(is_known(name, reading) for name in names)
+    return Layout(separator, names, ends[above], above, padded, regularity, known)
+
+
+def looks_like_table(layout: Layout, reading: Reading) -> bool:
+    """Whether a file whose name does not say so is a table. Lines of prose have commas too."""
+    if len(layout.names) == 1:
+        return reading.text_column is not None and is_text_name(layout.names[0], reading)
+    if layout.rows_above > 6 or layout.regularity < 0.5:
+        return False
+    has_text = any(is_text_name(name, reading) for name in layout.names)
+    return layout.known > 1 or (has_text and not layout.padded and layout.regularity > 0.9)
+
+
+def read_delimited(blocks: Iterable[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:
+    """Drafts from blocks of whole lines."""
+    reading.place = "row"
+    return table_drafts(_tables(iter(blocks), layout, reading), reading)
+
+
+def _tables(blocks: Iterator[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:
+    first, start = next(blocks), 0
+    for _ in range(layout.lines_above):
+        start = first.find(b"\n", start) + 1
+    row, carried = layout.rows_above + 1, b""
+    for block in chain([first[start:] or b"\n"], blocks, [b""]):
+        last, block = not block, carried + block
+        if not block:
+            break
+        end = len(block) if last else _end_of_rows(block)
+        table = _parse_quickly(block[:end], layout) if end else None
+        if table is not None:
+            yield numbered(table, row)
+            row, carried = row + table.height, block[end:]
+        else:
+            table, row, carried = _parse_carefully(block, layout, row, last, reading)
+            yield table
+        if len(carried) > limits.LINE_BYTES:
+            raise limits.too_large(reading.name, "a row", limits.LINE_BYTES)
+
+
+def _end_of_rows(block: bytes) -> int:
+    """The end of the last line that is outside quotes, if one is near."""
+    end, quotes = len(block), block.count(b'"')
+    for _ in range(1000):
+        if quotes % 2 == 0:
+            return end
+        start = block.rfind(b"\n", 0, end - 1) + 1
+        end, quotes = start, quotes - block.count(b'"', start, end)
+    return 0
+
+
+def _parse_quickly(block: bytes, layout: Layout) -> pl.DataFrame | None:
+    if layout.padded or block[-8:].rstrip().endswith(b"\n```"):
+        return None
+    try:
+        with warnings.catch_warnings(action="error"):
+            return pl.read_csv(
+                block,
+                has_header=False,
+                separator=layout.separator,
+                schema=dict.fromkeys((f"column_{n + 1}" for n in range(len(layout.names))), pl.String),
+                raise_if_empty=False,
+            ).rename({f"column_{n + 1}": name for n, name in enumerate(layout.names)})
+    except (pl.exceptions.PolarsError, Warning):
+        return None
+
+
+def _parse_carefully(
+    block: bytes, layout: Layout, row: int, last: bool, reading: Reading
+) -> tuple[pl.DataFrame, int, bytes]:
+    """The block's rows, the next row's number, and the start of a row that goes on in the next block."""
+    lines = io.StringIO(block.decode(), newline="\n").readlines()
+    width, at = len(layout.names), 0
+    rows, numbers = [], []
+    while at < len(lines):
+        cells, used = _next_row(lines, at, layout)
+        if used is None and not last:
+            break
+        cells = _fitted(cells, layout, reading)
+        if cells is None:
+            reading.skip("with the wrong number of fields", [row])
+        elif lines[at].strip() not in ("", "```"):
+            rows.append(cells + [""] * (width - len(cells)))
+            numbers.append(row)
+        at, row = at + (used or 1), row + 1
+    table = pl.DataFrame(rows, schema=dict.fromkeys(layout.names, pl.String), orient="row")
+    table = pl.DataFrame([column.replace("", None) for column in table])
+    return numbered(table, numbers), row, "".join(lines[at:]).encode()
+
+
+def _next_row(lines: list[str], at: int, layout: Layout) -> tuple[list[str], int | None]:
+    """A row's cells and how many lines it took, or None for that if its quote is never closed."""
+    literal = lines[at].rstrip("\r\n").split(layout.separator)
+    if '"' not in lines[at]:
+        return literal, 1
+    following = map(lines.__getitem__, range(at, len(lines)))
+    reader = csv.reader(following, delimiter=layout.separator, skipinitialspace=layout.padded, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error as error:
+        # Quotes that break the rules were never meant as quoting: they are part of the text.
+        if len(literal) > len(layout.names) > 1:
+            escaped = csv.reader([lines[at].rstrip("\r\n")], delimiter=layout.separator, escapechar="\\")
+            literal = next(escaped, literal)
+        return literal, None if "end of data" in str(error) else 1
+    if len(cells) != len(layout.names) == len(literal):
+        return literal, 1
+    return cells, reader.line_num
+
+
+def _fitted(cells: list[str], layout: Layout, reading: Reading) -> list[str] | None:
+    """A row with too many cells fits if they are empty, or if they come of separators in a closing text."""
+    width = len(layout.names)
+    if not any(cell.strip() for cell in cells[width:]):
+        return cells[:width]
+    if width == 1 or is_text_name(layout.names[-1], reading):
+        return [*cells[: width - 1], (layout.separator + " " * layout.padded).join(cells[width - 1 :])]
+    return None

@@ -1,0 +1,138 @@
+"""Fields to drafts of posts, by a format's description. Tables and JSON both come through here."""
+
+import polars as pl
+from polars import col
+
+from wordtree.read.formats import Format, Paths
+from wordtree.read.markup import html_to_text, unescape
+from wordtree.read.reading import Reading
+from wordtree.read.table import RESERVED
+from wordtree.read.times import x_time
+
+_NO = ["", "0", "0.0", "false", "falso", "no", "n", "f", "não", "nao", "na", "n/a", "nan", "none", "null"]
+_NOTHING = pl.lit(None, pl.String)
+
+
+def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: bool = False) -> pl.DataFrame:
+    """Make a draft from a column for each field, and `_row`.
+
+    `typed` says that the fields were in a table, where people and spreadsheets may have altered them.
+    """
+    others = _other_columns(fields, kind)
+    if kind.skip or kind.derived:
+        fields = fields.with_columns(_NOTHING.alias(path) for path in kind.paths if path not in fields)
+    for reason, unwanted in kind.skip.items():
+        fields = reading.without(fields, reason, unwanted)
+    fields = fields.with_columns(**kind.derived)
+    filled = {column.name: column for column in fields if column.null_count() < fields.height}
+
+    def first(paths: Paths, *, strip: bool = typed) -> pl.Expr:
+        columns = [pl.lit(filled[path]) for path in paths if path in filled]
+        if strip:
+            columns = [column.cast(str).str.strip_chars() for column in columns]
+            columns = [pl.when(column != "").then(column) for column in columns]
+        return pl.coalesce(columns) if columns else _NOTHING
+
+    def prose(paths: Paths) -> pl.Expr:
+        texts = [_plain(filled[path], kind) for path in paths if path in filled]
+        if len(texts) > 1:
+            return pl.coalesce(pl.lit(text.replace("", None)) for text in texts)
+        return pl.lit(texts[0]) if texts else _NOTHING
+
+    draft = fields.select(
+        "_row",
+        id=first(kind.id),
+        text=prose(kind.text),
+        created_at=first(kind.time, strip=False),
+        author=first(kind.author).str.strip_prefix("@"),
+        lang=first(kind.lang),
+        repost=~first(kind.repost).str.to_lowercase().is_in(_NO),
+        url=first(kind.url),
+        _identity=first(kind.identity),
+        _version=_moment(first(kind.edited)),
+    )
+    text = col("text").str.strip_chars() if typed else col("text")
+    if any(path in filled for path in kind.title):
+        text = _titled(prose(kind.title).str.strip_chars(), text)
+    original = prose(kind.original)
+    draft = draft.with_columns(text=original.fill_null(text), repost=col("repost") | original.is_not_null())
+    draft = _identified(_with_sound_ids(draft, reading) if typed else draft, kind)
+    return draft.hstack([fields[path].cast(str).alias(name) for name, path in others.items()])
+
+
+def _other_columns(fields: pl.DataFrame, kind: Format) -> dict[str, str]:
+    """The fields that are kept under their own names, by the name that each gets."""
+    used = {"_row", *kind.roles, *kind.extras.values(), *(path for path in kind.paths if "." in path)}
+    others = {name: path for name, path in kind.extras.items() if path in fields}
+    taken = {*RESERVED, *fields.columns}
+    for path in fields.columns:
+        if path not in used:
+            name = path
+            while name in RESERVED or (name != path and name in taken):
+                name += "_2"
+            others[name] = path
+    return others
+
+
+def _plain(texts: pl.Series, kind: Format) -> pl.Series:
+    texts = texts.cast(str)
+    if kind.html:
+        return html_to_text(texts)
+    return texts if texts.name in kind.verbatim else unescape(texts)
+
+
+def _titled(title: pl.Expr, body: pl.Expr) -> pl.Expr:
+    """The title as a sentence before the body, unless the body opens with it anyway."""
+    title, body = title.fill_null(""), body.fill_null("")
+    return (
+        pl.when(body.str.starts_with(title)).then(body).otherwise((title + "\n" + body).str.strip_chars_end())
+    )
+
+
+def _moment(times: pl.Expr) -> pl.Expr:
+    """Microseconds, from those or from an ISO time."""
+    parsed = times.str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False, cache=False)
+    return pl.coalesce(parsed.to_physical(), times.cast(pl.Int64, strict=False)).clip(0, 1 << 62)
+
+
+def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """Forget ids that a spreadsheet has rounded: different posts now share them."""
+    ids = col("id")
+    if not draft["id"].str.contains(r"[.,]\d|\d[eE]\+?\d\d$|^\d{14,}00$").any():
+        return draft
+    long = ids.str.contains(r"^\d{17,}$")
+    zeros = long & ids.str.ends_with("00")
+    floats = ids.str.contains(r"^(?:\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+)$")
+    rounded = floats | (zeros & (zeros.sum() * 2 > long.sum()))
+    if draft.select(rounded.any()).item():
+        reading.warn(
+            "a spreadsheet has rounded the ids, so they are left out: every row is kept, and none is linked. "
+            "To keep ids, import their column as text."
+        )
+    return draft.with_columns(id=pl.when(~rounded).then(ids.str.replace(r"^(\d+)[.,]0+$", "$1")))
+
+
+def _identified(draft: pl.DataFrame, kind: Format) -> pl.DataFrame:
+    """Add the network, the link, and the `_identity` that is the same wherever the post turns up."""
+    ids, url, network = col("id"), col("url"), pl.lit(kind.network, pl.String)
+    if kind.network is None:
+        if not (draft["id"].str.len_bytes() >= 15).any():
+            return draft
+        # In any other table only these forms are ids, rather than the table's own numbering.
+        network = pl.when(ids.str.contains(r"^[1-9][0-9]{14,18}$")).then(pl.lit("x"))
+        network = network.when(ids.str.starts_with("at://")).then(pl.lit("bluesky"))
+    draft = draft.with_columns(_network=network)
+    if kind.network is None and draft["id"].n_unique() < draft.height:
+        # An id that stands beside different texts names something else, such as a thread.
+        draft = draft.with_columns(_network=pl.when(col("text").n_unique().over("id") == 1).then("_network"))
+    if kind.network in ("x", None):
+        edit = pl.when(col("_identity") != ids).then(ids.cast(pl.Int64, strict=False).clip(0, 1 << 62))
+        draft = draft.with_columns(_version=col("_version").fill_null(edit))
+    if kind.network == "x":
+        url = url.fill_null(pl.when(x_time(ids).is_not_null()).then("https://x.com/i/status/" + ids))
+    if kind.network in ("bluesky", None) and draft["id"].str.starts_with("at://").any():
+        page = ids.str.replace("at://", "https://bsky.app/profile/", literal=True)
+        page = page.str.replace("/app.bsky.feed.post/", "/post/", literal=True)
+        url = url.fill_null(pl.when(ids.str.starts_with("at://")).then(page))
+    name = pl.when(ids != "").then(pl.coalesce("_identity", ids))
+    return draft.with_columns(url=url, _identity=col("_network") + ":" + name)

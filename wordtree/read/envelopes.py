@@ -1,0 +1,233 @@
+"""Finds the posts inside pages, events and other wrappings, and says of each which format it has."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from wordtree.read import bluesky, limits
+from wordtree.read.columns import is_text_name
+from wordtree.read.fields import Record
+from wordtree.read.formats import BLUESKY, X_V2, X_WEB, Format, recognise
+from wordtree.read.reading import Reading
+
+
+@dataclass(frozen=True)
+class Removal:
+    """An event that takes something back. `by` is "identity", "id" (on one server) or "author"."""
+
+    network: str
+    by: str
+    name: str
+
+
+# What was found, and the record: a post of a known format, a row of somebody's own table (None),
+# a removal, or something that is no post, with a few words that say what it is.
+Found = tuple[Format | Removal | str | None, Record]
+Opener = Callable[[Record, int], list[Found]]
+
+NOT_POSTS = "not posts"
+
+# Fields that hold further records, and the other fields that this module looks at.
+WRAPPERS = (
+    *("data", "tweet", "statuses", "orderedItems", "post", "posts", "feed", "records", "payload", "includes"),
+    *("tweets", "referenced_tweets", "referenced_posts"),
+)
+PATHS = (
+    *("meta.result_count", "matching_rules.id", "errors.title", "users.id", "users.username", "author_id"),
+    *(
+        "type",
+        "source_platform",
+        "event",
+        "delete.status.id_str",
+        "limit",
+        "username",
+        "tweet_count",
+        "_type",
+    ),
+    *bluesky.PATHS,
+)
+_NOTICES = {
+    **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notices"),
+    **{"errors": "error replies", "meta": "empty pages", "noResults": "empty pages"},
+    **{"like": "likes", "dmConversation": "private", "noteTweet": NOT_POSTS},
+}
+
+
+def unwrap(value: Any, depth: int = 0) -> list[Found]:
+    """All that one JSON value holds, in order."""
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if type(value) is dict:
+        opener = opener_for(tuple(value))
+        return opener(value, depth + 1) if callable(opener) else [(opener, value)]
+    if type(value) is list:
+        return [found for item in value for found in unwrap(item, depth + 1)]
+    return [(None, {"text": value})] if type(value) is str else [(NOT_POSTS, {})]
+
+
+@lru_cache(maxsize=4096)
+def opener_for(names: tuple[str, ...]) -> Opener | Format | str | None:
+    """What a record with these fields is, or else the function that looks inside it."""
+    fields = set(names)
+    if known := recognise(fields):
+        return known
+    for marks, opener in _OPENERS:
+        if any(fields.issuperset(mark.split()) for mark in marks):
+            return opener
+    if "text" not in fields and (notice := next((_NOTICES[n] for n in names if n in _NOTICES), None)):
+        return partial(_own_json, otherwise=notice) if len(fields) > 1 else notice
+    return None if "text" in fields else _own_json
+
+
+def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[Found]:
+    """A row of somebody's own table, or an object around the rows, or around one post."""
+    if any(
+        type(v) is str and is_text_name(str(k), _NO_OPTIONS) and k not in _ABOUT for k, v in record.items()
+    ):
+        return [(None, record)]
+    for name in ("tweet", "post", "status", "payload"):
+        if type(inner := record.get(name)) is dict and (found := unwrap(inner, depth)) and found[0][0]:
+            return found
+    lists = {k: v for k, v in record.items() if type(v) is list and v and k not in ("errors", "@context")}
+    rows = [v for k, v in lists.items() if type(v[0]) is dict or (type(v[0]) is str and k in _LISTS)]
+    if rows and (lists.keys() & _LISTS or len(record) < 4 or len(max(rows, key=len)) > 20):
+        return unwrap(next((v for k, v in lists.items() if k in _LISTS), max(rows, key=len)), depth)
+    if any(record.get(name) == [] for name in _LISTS):
+        return [("empty pages", record)]
+    return [(otherwise, record)]
+
+
+_NO_OPTIONS = Reading()
+_ABOUT = frozenset(("title", "description", "status", "summary", "subject"))
+_LISTS = frozenset(
+    (
+        "statuses",
+        "orderedItems",
+        "posts",
+        "feed",
+        "records",
+        "tweets",
+        "items",
+        "results",
+        "children",
+        "data",
+        "rows",
+    )
+)
+
+
+def _data(page: Record, depth: int) -> list[Found]:
+    """`data` is where X's API, X's web pages, Zeeschuimer and Reddit all put their content."""
+    data = page["data"]
+    if type(data) not in (dict, list) or "text" in page:
+        return _own_json(page, depth)
+    items = data if type(data) is list else [data]
+    if not items:
+        return [("empty pages", page)]
+    first = items[0] if type(items[0]) is dict else {}
+    if "tweet_count" in first:
+        return [("counts of posts", item) for item in items]
+    if "username" in first and page.keys() & _V2_PAGE and "text" not in first:
+        return [("user profiles", item) for item in items]
+    if "text" in first and "id" in first and (page.keys() & _V2_PAGE or recognise(first) is X_V2):
+        return _v2_posts(items, page.get("includes"))
+    if "source_platform" not in page and type(data) is dict and (posts := list(_web_posts(data, depth))):
+        return posts
+    if "source_platform" in page and page["source_platform"] in ("twitter.com", "x.com"):
+        return [found if found[0] else ("unavailable", page) for found in unwrap(data, depth)]
+    return unwrap(data, depth)
+
+
+_V2_PAGE = frozenset(("meta", "includes", "matching_rules", "__twarc", "errors"))
+
+
+def _by_id(includes: Record, *names: str) -> dict[str, Record]:
+    lists = (includes[name] for name in names if type(includes.get(name)) is list)
+    return {str(item.get("id")): item for items in lists for item in items if type(item) is dict}
+
+
+def _v2_posts(posts: list[Any], includes: Any) -> list[Found]:
+    """A page's posts, with their authors and originals put in place as twarc does when it flattens them."""
+    includes = includes if type(includes) is dict else {}
+    users, originals = _by_id(includes, "users"), _by_id(includes, "tweets", "posts")
+    found: list[Found] = []
+    for post in posts:
+        if type(post) is not dict or "text" not in post:
+            found.append((NOT_POSTS, {}))
+            continue
+        if users and (author := users.get(str(post.get("author_id")))):
+            post = {**post, "author": author}
+        if originals and type(links := post.get("referenced_tweets") or post.get("referenced_posts")) is list:
+            links = [{**originals.get(str(it.get("id")), {}), **it} for it in links if type(it) is dict]
+            post = {**post, "referenced_tweets": links}
+        found.append((X_V2, post))
+    return found
+
+
+def _web_posts(value: Any, depth: int) -> Iterator[Found]:
+    """The entries of a timeline, however deep X has put them. Quoted posts within them are not entries."""
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if type(value) is dict and type(entry := value.get("tweet_results") or value.get("tweetResult")) is dict:
+        post = entry.get("result")
+        post = post.get("tweet", post) if type(post) is dict else None
+        if type(post) is not dict or "legacy" not in post:
+            yield "unavailable", value
+        else:
+            yield X_WEB, {**post, "promoted": True} if "promotedMetadata" in value else post
+    elif type(value) in (dict, list):
+        for inner in value.values() if type(value) is dict else value:
+            if type(inner) in (dict, list):
+                yield from _web_posts(inner, depth + 1)
+
+
+def _bluesky(item: Record, depth: int) -> list[Found]:
+    post = bluesky.flat_post(item)
+    if post is not None:
+        return [(Removal("bluesky", "identity", str(post["uri"])) if "deleted" in post else BLUESKY, post)]
+    account = item.get("account", item)
+    if type(account) is dict and account.get("active") is False:
+        return [(Removal("bluesky", "author", str(item.get("did") or account.get("did"))), item)]
+    return [("other Bluesky events", item)]
+
+
+def _typed_record(item: Record, depth: int) -> list[Found]:
+    """A bare Bluesky record, or a frame of Jetstream's second protocol."""
+    payload = item.get("payload")
+    return _bluesky(payload if type(payload) is dict else item, depth)
+
+
+def _mastodon_event(event: Record, depth: int) -> list[Found]:
+    name, payload = event["event"], event["payload"]
+    if name == "delete":
+        return [(Removal("mastodon", "id", str(payload)), event)]
+    if name not in ("update", "status.update"):
+        return [("other Mastodon events", event)]
+    try:
+        return unwrap(json.loads(payload) if type(payload) is str else payload, depth)
+    except ValueError:
+        return [("damaged", event)]
+
+
+def _x_deletion(notice: Record, depth: int) -> list[Found]:
+    try:
+        return [(Removal("x", "identity", str(notice["delete"]["status"]["id_str"])), notice)]
+    except (KeyError, TypeError):
+        return _own_json(notice, depth)
+
+
+def _snscrape_other(record: Record, depth: int) -> list[Found]:
+    return [("user profiles", record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
+
+
+_OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (
+    (("did kind", "did commit", "did operation", "uri record", "uri value", "path record"), _bluesky),
+    (("rkey record", "repo path action"), _bluesky),
+    (("$type",), _typed_record),
+    (("event payload",), _mastodon_event),
+    (("data",), _data),
+    (("delete",), _x_deletion),
+    (("_type",), _snscrape_other),
+)

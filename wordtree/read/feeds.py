@@ -1,0 +1,101 @@
+"""RSS and Atom. An entry is a post, unless the feed is a blog of long articles, which are documents."""
+
+import calendar
+import io
+from typing import Any
+
+import polars as pl
+
+from wordtree.read.documents import paragraph_sentences
+from wordtree.read.drafts import draft_posts
+from wordtree.read.fields import text_column
+from wordtree.read.formats import Format
+from wordtree.read.reading import NoPostsError, Reading
+from wordtree.read.table import finish, joined
+
+_ARTICLE_CHARACTERS = 1000
+_FEED = Format(
+    "feed",
+    network="feed",
+    identity=("identity",),
+    edited=("updated",),
+    title=("title",),
+    author=("author",),
+    url=("url",),
+    html=True,
+    skip={"unpublished": pl.col("wp_status") != "publish"},
+)
+
+
+def posts_from_feed(body: bytes, reading: Reading | None = None) -> pl.DataFrame:
+    """The posts table for the bytes of a feed, an entry a post. Raises `WordtreeError` if it is no feed."""
+    reading = reading or Reading(name="the feed", unit="line")
+    return joined(finish([read_feed(body, reading)], reading))
+
+
+def read_feed(body: bytes, reading: Reading, *, charset: str | None = None) -> pl.DataFrame:
+    """A draft from a feed. `charset` overrules the encoding that it declares."""
+    import feedparser
+
+    headers = {"content-type": f"application/xml; charset={charset}"} if charset else None
+    try:
+        # Given bytes rather than a stream, feedparser would try them as the name of a file.
+        feed = feedparser.parse(
+            io.BytesIO(body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        )
+    except Exception:  # Its lenient parser fails in many ways on what is not XML at all.
+        feed = {}
+    if not feed.get("version"):
+        raise NoPostsError(
+            f"{reading.name} is not an RSS or Atom feed. Check that it is the feed's own address or file."
+        )
+    if feed.bozo and "SAX" in type(feed.bozo_exception).__name__:
+        reading.warn(
+            f"the feed is not well-formed at line {feed.bozo_exception.getLineNumber()}; entries may be missing."
+        )
+    reading.place = "entry"
+    reading.kinds["Atom" if feed.version.startswith("atom") else "RSS"] = None
+    if not feed.entries:
+        return pl.DataFrame()
+    entries = [_fields(entry, feed.feed) for entry in feed.entries]
+    fields = pl.DataFrame([text_column(name, [entry[name] for entry in entries]) for name in entries[0]])
+    fields = fields.with_columns(_row=pl.int_range(1, pl.len() + 1))
+    draft = draft_posts(fields, _FEED, reading).drop("wp_status")
+    long = (draft["text"].str.len_chars() > _ARTICLE_CHARACTERS).sum() * 2 > draft.height
+    if reading.unit == "line" or not (long or reading.unit):
+        return draft
+    reading.note("each entry is read as a document, a sentence at a time (--unit line reads it as one post)")
+    articles = draft.drop("_identity", "_version").with_columns(
+        text=pl.col("text").str.replace("\n+", "\n\n"),
+        _source=pl.coalesce("url", f"{reading.name}, entry " + pl.col("_row").cast(str)),
+    )
+    return paragraph_sentences(articles, reading)
+
+
+def _fields(entry: Any, feed: Any) -> dict[str, Any]:
+    body = (entry.get("content") or [entry.get("summary_detail")])[0]
+    published, updated = (dict.get(entry, f"{name}_parsed") for name in ("published", "updated"))
+    name = entry.get("id") or entry.get("link")
+    return {
+        "id": name,
+        # A bare number is unique only within its own feed.
+        "identity": name
+        if name is None or ":" in name
+        else f"{feed.get('link') or feed.get('title')} {name}",
+        "title": _html(entry.get("title_detail")),
+        "text": _html(body),
+        "created_at": (published or updated)
+        and "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*(published or updated)),
+        "updated": updated and calendar.timegm(updated) * 10**6,
+        "author": entry.get("author") or feed.get("author"),
+        "lang": (body or {}).get("language") or feed.get("language"),
+        "url": entry.get("link"),
+        "wp_status": entry.get("wp_status"),
+    }
+
+
+def _html(detail: Any) -> str | None:
+    if not detail:
+        return None
+    value: str = detail.get("value", "")
+    return value if "html" in detail.get("type", "") else value.replace("<", "&lt;")

@@ -1,0 +1,33 @@
+"""How much the readers accept. Each limit is far above real files, and is listed in docs/formats.md."""
+
+from wordtree.errors import WordtreeError
+
+MB = 1 << 20
+
+POST_CHARACTERS = 1_000_000
+LINE_BYTES = 64 * MB
+COLUMNS = 5_000
+JSON_DEPTH = 100
+PACKING_DEPTH = 4
+ARCHIVE_FILES = 100_000
+
+# Dumps really unpack to hundreds of gigabytes, so what gives a bomb away is its ratio, not its size.
+UNPACKED_RATIO = 500
+UNPACKED_FREELY = 8 * MB
+
+# These cannot be read in pieces.
+JSON_VALUE_BYTES = 1024 * MB
+DOCUMENT_BYTES = 128 * MB
+WORKBOOK_BYTES = 2048 * MB
+WORKBOOK_CELLS = 50_000_000
+
+BLOCK_BYTES = 16 * MB
+BATCH_POSTS = 100_000
+
+
+def too_large(name: str, what: str, limit: int) -> WordtreeError:
+    """The error for something of more than `limit` bytes."""
+    return WordtreeError(
+        f"{name} has {what} of more than {limit // MB:,} MB, which is the limit. "
+        "Check that it is the right file, or split it."
+    )

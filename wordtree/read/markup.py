@@ -1,0 +1,54 @@
+"""Entities and HTML to plain text, a column at a time. Polars' patterns never backtrack, whatever the page."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+_ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
+_ATTRIBUTES = r"""(?:=\s*"[^"<]*"|=\s*'[^'<]*'|[^<>])*"""
+_BLOCKS = (
+    "address|article|blockquote|caption|dd|details|div|dl|dt|figcaption|figure|h[1-6]|header|hr|li|main|ol|p"
+    "|pre|section|summary|table|td|th|tr|ul"
+)
+
+
+def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Change only the texts under the mask, which is far quicker when they are few."""
+    rows = mask.arg_true()
+    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+
+
+def unescape(texts: pl.Series) -> pl.Series:
+    """Decode entities once. Only those closed by `;` count, so that a link's `&copy=2` stays."""
+    return where(texts, texts.str.contains("&", literal=True), _unescape)
+
+
+def _unescape(texts: pl.Series) -> pl.Series:
+    from html import entities
+    from html import unescape as character
+
+    found = texts.str.extract_all(_ENTITY).explode().drop_nulls().unique()
+    meanings = {e: character(e) if e[1] == "#" else entities.html5.get(e[1:], e) for e in found}
+    return texts.str.replace_many(meanings) if meanings else texts
+
+
+def without_elements(pages: pl.Series, *names: str) -> pl.Series:
+    """Remove comments and the named elements, with all that they hold."""
+    elements = "|".join(rf"<{name}(?:\s[^<>]*)?>.*?(?:</{name}\s*>|\z)" for name in names)
+    return pages.str.replace_all(rf"(?is)<!--.*?(?:-->|\z)|{elements}", "")
+
+
+def html_to_text(pages: pl.Series, *, line_break: str = "\n") -> pl.Series:
+    """The words of some HTML, with an empty line between paragraphs.
+
+    Inline tags go without leaving a space, because Mastodon splits tags, mentions and links across spans.
+    """
+    return unescape(
+        without_elements(pages, "script", "style")
+        .str.replace_all(r'<p class="quote-inline">[^<]*(?:</?(?:a|span)\b[^<>]*>[^<]*)*</p>', "")
+        .str.replace_all(r"[ \t\r\n]{2,}|[\t\r\n]", " ")
+        .str.replace_all(rf"(?i)(?: ?</?(?:{_BLOCKS})(?:[\s/]{_ATTRIBUTES})?> ?)+", "\n\n")
+        .str.replace_all(r"(?i) ?<br(?:[\s/][^<>]*)?> ?", line_break)
+        .str.replace_all(rf"<[/!?]?[A-Za-z]{_ATTRIBUTES}>", "")
+        .str.strip_chars()
+    )

@@ -1,0 +1,95 @@
+"""One reading of some inputs: the user's options, and a record of all that was chosen or left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from wordtree.errors import WordtreeError
+from wordtree.progress import log
+
+_PLACES_SHOWN = 3
+_NOTES_SHOWN = 8
+
+
+class NoPostsError(WordtreeError):
+    """A file is something other than posts. Beside files that do hold posts, this is only a warning."""
+
+
+@dataclass
+class Reading:
+    """What every reader is handed. `name` is the file now being read, and `place` what it is counted in."""
+
+    text_column: str | None = None
+    unit: str | None = None
+    date_order: str | None = None
+    tz: str = "UTC"
+    name: str = "the input"
+    place: str = "row"
+    skipped: Counter[str] = field(default_factory=Counter)
+    kinds: dict[str, None] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+    refusals: list[NoPostsError] = field(default_factory=list)
+    _places: defaultdict[str, list[tuple[str, str, int]]] = field(default_factory=lambda: defaultdict(list))
+    _said: set[object] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if self.unit not in (None, "line", "document"):
+            raise WordtreeError(f'--unit is "line" or "document", not "{self.unit}".')
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise WordtreeError(f'--date-order is "dmy" or "mdy", not "{self.date_order}".')
+        try:
+            pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(self.tz)
+        except pl.exceptions.PolarsError:
+            raise WordtreeError(f'"{self.tz}" is not a time zone. Try UTC or America/Sao_Paulo.') from None
+
+    def note(self, choice: str) -> None:
+        """Say what was assumed. A folder of like files says it once."""
+        if choice not in self._said and len(self._said) < _NOTES_SHOWN:
+            self._said.add(choice)
+            log.info("%s: %s", self.name, choice)
+
+    def warn(self, trouble: str) -> None:
+        """Say, once for each file, what may be wrong with posts that were kept."""
+        if (self.name, trouble) not in self._said:
+            self._said.add((self.name, trouble))
+            log.warning("%s: %s", self.name, trouble)
+
+    def skip(self, reason: str, numbers: Sequence[int] | pl.Series) -> None:
+        """Count the lines, rows or items with these numbers as left out."""
+        if len(numbers):
+            self.skipped[reason] += len(numbers)
+            places = self._places[reason]
+            places += [(self.name, self.place, n) for n in numbers[: _PLACES_SHOWN - len(places)]]
+
+    def without(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr) -> pl.DataFrame:
+        """Drop and count some of the rows, which are numbered in `_row`."""
+        mask = rows.select(unwanted.fill_null(False)).to_series()
+        if not mask.any():
+            return rows
+        self.skip(reason, rows["_row"].filter(mask))
+        return rows.filter(~mask)
+
+    def omissions(self, *, name_files: bool) -> list[str]:
+        """A phrase for each reason, such as `200 damaged (line 4, 17, 80, …)`."""
+        phrases = []
+        for reason, count in self.skipped.items():
+            spots, last = [], None
+            for name, place, number in self._places[reason]:
+                lead = "" if name == last else f"{name} {place} " if name_files else f"{place} "
+                spots.append(f"{lead}{number}")
+                last = name
+            phrases.append(f"{count:,} {reason} ({', '.join(spots)}{', …' * (count > len(spots))})")
+        return phrases
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 post`, `2,000 posts`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def brief(value: object) -> str:
+    """A value from a file, made safe and short enough to stand in a one-line message."""
+    text = "".join(c if c.isprintable() else " " for c in str(value)[:61])
+    return text if len(text) <= 60 else text[:59] + "…"
