@@ -47,3 +47,22 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     ordered = np.sort(values)
     starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+class Growing:
+    """An array that can be appended to without copying it, while readers keep the shorter versions."""
+
+    def __init__(self, values: NDArray[Any], room: NDArray[Any] | None = None) -> None:
+        self.values = values
+        self._room = values if room is None else room
+
+    def plus(self, more: list[NDArray[Any]]) -> "Growing":
+        used = len(self.values)
+        needed = used + sum(map(len, more))
+        # The spare room is handed on, so a second append to this same version cannot overwrite the first.
+        room, self._room = self._room, self.values
+        if len(room) < needed:
+            room = np.empty((needed + needed // 4, *room.shape[1:]), room.dtype)
+            room[:used] = self.values
+        np.concatenate(more, out=room[used:needed], casting="unsafe")
+        return Growing(room[:needed], room)

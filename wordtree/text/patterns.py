@@ -30,7 +30,7 @@ _APOSTROPHE = f"[{APOSTROPHES}]"
 _DOMAINS = "com|org|net|edu|gov|io|info|social|app|dev|xyz|example"
 _HOST = r"[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9-]+)*"
 _IN_LINK = r'[!-~À-ɏ…--[<>"]]'
-_LINK_START = rf"(?i-u:https?://|www\.)|{_HOST}\.(?:{_DOMAINS}|[a-z]{{2}})/"
+_LINK_START = rf"(?i-u:https?://|www\.)|{_HOST}\.[a-z]{{2,12}}/"
 _LINK = rf"(?:{_LINK_START})(?:{_IN_LINK}*[{_IN_LINK}--[.,;:!?)']])?"
 
 _PICTURE = r"[\p{Extended_Pictographic}\x{2600}-\x{27BF}\x{1F000}-\x{1FAFF}--[©®™\x{2768}-\x{2775}]]"

@@ -56,7 +56,9 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
         shift = np.repeat(skipped - at[stretch_starts[:-1]], np.diff(stretch_starts))
         places = np.repeat(at[:-1] + shift, counts) + parts["offset"].to_numpy().take(part_ids)
     forms = parts.select("text", "kind", "joint")[firsts]
-    forms = forms.with_columns(key=keys_of(forms["text"]), ends=forms["text"].str.contains(patterns.ENDS_SENTENCE))
+    forms = forms.with_columns(
+        key=keys_of(forms["text"]), ends=forms["text"].str.contains(patterns.ENDS_SENTENCE)
+    )
     return Tokens(texts, form_ids.take(part_ids), bounds(counts)[stretch_starts], forms, places)
 
 

@@ -1,0 +1,3 @@
+from wordtree.cli import main
+
+main()

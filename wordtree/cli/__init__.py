@@ -1,0 +1,67 @@
+"""The `wordtree` command. Each module here that has a `command` is the subcommand of its name."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.progress import log
+
+_ORDER = ("draw", "kwic", "serve", "watch", "report", "trends", "compare", "posts", "classify", "add")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = {path.stem for path in Path(__file__).parent.glob("[a-z]*.py")}
+        return [name for name in _ORDER if name in names] + sorted(names - set(_ORDER))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="wordtree-live", prog_name="wordtree")
+def cli() -> None:
+    """See what people say about something: word trees of posts, coloured by sentiment.
+
+    \b
+    wordtree serve --open                       browse the sample posts
+    wordtree draw tram posts.csv -o tram.svg    draw what is said before and after "tram"
+
+    Exit status: 0 done, 1 no hits, 2 bad input or usage.
+    """
+
+
+def main() -> None:
+    """Run a command, and turn each error that a user can mend into one line on stderr."""
+    # Batches already run side by side, and a second pool of threads inside each would only fight them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        status = cli.main(prog_name="wordtree", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        status = _fail(error.format_message(), 2)
+    except click.UsageError as error:
+        where = error.ctx.command_path if error.ctx else "wordtree"
+        status = _fail(f"{' '.join(error.format_message().split())} Try '{where} --help'.", 2)
+    except WordtreeError as error:
+        status = _fail(" ".join(str(error).splitlines()), 1 if isinstance(error, NoHitsError) else 2)
+    except click.Abort:
+        status = 130
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(message, err=True)
+    return status

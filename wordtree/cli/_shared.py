@@ -1,0 +1,106 @@
+"""What the commands have in common: the shared options as flags, inputs, and output."""
+
+import logging
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wordtree.errors import WordtreeError
+from wordtree.files import format_of
+from wordtree.options import Group, flag_name
+from wordtree.progress import log
+
+inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+optional_inputs_argument = click.argument("inputs", metavar="[INPUT]...", nargs=-1)
+
+
+class _Flag(click.Option):
+    heading = "Options"
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections[getattr(parameter, "heading", "Options")].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def command_with(*groups: type[Group]) -> Callable[[Callable[..., Any]], click.Command]:
+    """Make a command that takes these groups of shared options. It is passed only those that were given."""
+
+    def make(function: Callable[..., Any]) -> click.Command:
+        command = click.command(function.__module__.rpartition(".")[2], cls=_Command)(function)
+        flags = {name: _flag(group, name) for group in groups for name in group.declared()}
+        quiet = click.Option(["-q", "--quiet"], is_flag=True, help="Say only warnings and errors.")
+        command.params += [quiet, *flags.values()]
+
+        def run(quiet: bool, **values: Any) -> Any:
+            log.setLevel(logging.WARNING if quiet else logging.INFO)
+            given = {name: value for name, value in values.items() if name not in flags or value}
+            # A bad value should not wait behind the reading of a large file.
+            for group in groups:
+                group.pick(given)
+            return function(**given)
+
+        command.callback = run
+        return command
+
+    return make
+
+
+def _flag(group: type[Group], name: str) -> _Flag:
+    default, declared = group.declared()[name]
+    notes = "  [repeatable]" if default == () else f"  [default: {default}]" if default else ""
+    flag = _Flag(
+        [flag_name(name), *(["--color"] if name == "colour" else [])],
+        is_flag=default is False or None,
+        multiple=default == (),
+        metavar=declared.metavar or "|".join(declared.choices) or None,
+        help=declared.help + notes,
+    )
+    flag.heading = group.heading
+    return flag
+
+
+def output_option(help: str, *, required: bool = False) -> Any:
+    return click.option("-o", "--output", metavar="FILE", type=Path, required=required, help=help)
+
+
+def check_output(output: Path, formats: Iterable[str], inputs: Sequence[str]) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    format_of(output, formats)
+    if not os.path.isdir(output.parent):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        raise WordtreeError(
+            f"Cannot write {output}: there is no folder {output.parent}. Make it, or try another."
+        )
+    if os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise WordtreeError(f"{output} is also an input, and would be overwritten. Try another name for -o.")
+
+
+def emit(content: bytes) -> None:
+    """Write data to stdout as UTF-8, whatever the terminal's own encoding is."""
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(0)  # a reader such as `head` has all that it wanted
+        raise WordtreeError(f"Cannot write the output: {error.strerror}. Try another place for it.") from None
+
+
+def show(text: str) -> None:
+    """Write text to stdout, with its colours only on a terminal that wants them."""
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        click.echo(text)
+    else:
+        emit(f"{click.unstyle(text)}\n".encode())

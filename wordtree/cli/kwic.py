@@ -1,0 +1,50 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import wordtree
+from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
+from wordtree.options import Counting, Filters, Labelling, Listing, Reading
+from wordtree.progress import log
+
+_SCREENFUL = 50
+
+
+@command_with(Listing, Counting, Filters, Reading, Labelling)
+@click.argument("keyword")
+@inputs_argument
+@click.option(
+    "--format",
+    type=click.Choice(["table", "csv", "jsonl"], case_sensitive=False),
+    default="table",
+    help="What stdout gets.  [default: table]",
+)
+@output_option("Write to a .csv or .jsonl file.")
+def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | None, **options: Any) -> None:
+    """List the posts that have a keyword, aligned on it.
+
+    A terminal shows 50 lines unless --limit or --sample says otherwise. A file or a pipe gets them all.
+
+    \b
+    wordtree kwic tram posts.csv --after "is so" --sort right
+    wordtree kwic tram posts.csv --sample 100 --seed 7 -o sample.csv
+    """
+    from wordtree.results import LINE_FORMATS
+
+    if output:
+        check_output(output, LINE_FORMATS, inputs)
+    listing = {name: options.pop(name) for name in Listing.declared() if name in options}
+    on_screen = format == "table" and not output and sys.stdout.isatty()
+    if on_screen and "sample" not in listing:
+        listing.setdefault("limit", _SCREENFUL)
+    lines = wordtree.load(*inputs, **options).kwic(keyword, **listing)
+    if output:
+        lines.save(output)
+    elif format == "table":
+        show(lines.to_text())
+    else:
+        emit(lines.to_bytes(format))
+    advice = " Use --limit 0 for all." if on_screen and len(lines) == _SCREENFUL < lines.total else ""
+    log.info(f"{len(lines):,} of {lines.total:,} lines.{advice}")

@@ -1,0 +1,1 @@
+"""Layout as plain data, then pictures and exports."""

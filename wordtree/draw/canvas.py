@@ -1,0 +1,186 @@
+"""A surface that draws in named inks. This is the only module that knows svgwrite."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import svgwrite
+
+from wordtree.draw import typeface
+from wordtree.draw.palette import colour, theme_css
+
+# What XML forbids, and the controls that would reorder the text around a label.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+TEXT_CSS = ".wt text{font-kerning:none;font-variant-ligatures:none;text-rendering:geometricPrecision}"
+
+
+def printable(text: str) -> str:
+    return (
+        text
+        if text.isascii() and text.isprintable()
+        else _UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text))
+    )
+
+
+class Span(NamedTuple):
+    """Some text in one style."""
+
+    text: str
+    size: float
+    ink: str = "text"
+    weight: int = 400
+
+    @property
+    def width(self) -> float:
+        return typeface.width(self.text, self.size, self.weight)
+
+    def within(self, room: float, *, keep_end: bool = False) -> "Span":
+        """This span, cut to fit."""
+        text = typeface.shortened(
+            printable(self.text),
+            room,
+            lambda each: typeface.width(each, self.size, self.weight),
+            keep_end=keep_end,
+        )
+        return self._replace(text=text)
+
+
+class Canvas:
+    """Draw on it in any order, then ask for the SVG at the size that it turned out to need."""
+
+    def __init__(self, theme: str = "light") -> None:
+        self._theme = theme
+        self._drawing = svgwrite.Drawing(debug=False)
+        self._parent = self._body = self._drawing.g()
+        self._written: list[str] = []
+
+    @contextmanager
+    def group(
+        self,
+        attributes: Mapping[str, Any] | None = None,
+        *,
+        href: str | None = None,
+        tooltip: str | None = None,
+    ) -> Iterator[None]:
+        """Put what is drawn inside into a group, or into a link."""
+        group = self._drawing.a(href, target=None) if href else self._drawing.g()
+        group.attribs |= {name: printable(str(value)) for name, value in (attributes or {}).items()}
+        if tooltip:
+            group.set_desc(title=printable(tooltip))
+        outer, self._parent = self._parent, self._parent.add(group)
+        yield
+        self._parent = outer
+
+    def moved(self, x: float, y: float) -> Any:
+        """A group whose origin is at this point."""
+        return self.group({"transform": f"translate({x:.1f} {y:.1f})"})
+
+    def rect(
+        self, x: float, y: float, width: float, height: float, ink: str | None, radius: float = 0
+    ) -> None:
+        """A rectangle. Without an ink it is unseen, and only catches the pointer."""
+        rect = self._drawing.rect(
+            (f"{x:.1f}", f"{y:.1f}"), (f"{width:.1f}", f"{height:.1f}"), rx=radius or None
+        )
+        rect.attribs |= (
+            self._fill(ink) if ink else {"fill": "none", "pointer-events": "all", "class": "wt-target"}
+        )
+        self._parent.add(rect)
+
+    def shape(self, path: str, ink: str, opacity: float = 1) -> None:
+        shape = self._drawing.path(path)
+        shape.attribs |= self._fill(ink) | ({"fill-opacity": opacity} if opacity < 1 else {})
+        self._parent.add(shape)
+
+    def line(self, path: str, ink: str, thickness: float = 1, *, dashed: bool = False) -> None:
+        line = self._drawing.path(path, fill="none", stroke=colour(ink, self._theme), stroke_width=thickness)
+        line.attribs |= {"class": f"s-{ink}"} | ({"stroke-dasharray": "2 3"} if dashed else {})
+        self._parent.add(line)
+
+    def bar(
+        self, x: float, y: float, width: float, height: float, parts: Sequence[tuple[str, float]]
+    ) -> None:
+        """A bar divided among inks, in proportion to their amounts."""
+        total = sum(amount for _, amount in parts)
+        for ink, amount in parts:
+            if amount:
+                self.rect(x, y, width * amount / total, height, ink)
+                x += width * amount / total
+
+    def text(
+        self, x: float, y: float, *spans: Span, anchor: str = "start", right_to_left: bool = False
+    ) -> None:
+        """Spans on one baseline, from left to right, whose `start`, `middle` or `end` is at x."""
+        spans = tuple(span._replace(text=printable(span.text)) for span in spans if span.text)
+        whole = "".join(span.text for span in spans)
+        self._written.append(whole)
+        if typeface.is_covered(whole) and not right_to_left:
+            self._flow(x, y, spans, anchor)
+            return
+        # Renderers pick one font for a whole run, so other scripts and emoji are placed piece by piece.
+        pieces = [piece for span in spans for piece in _pieces(span, right_to_left)]
+        if anchor == "middle" and len(pieces) > 1:
+            x, anchor = x - sum(piece.width for piece in pieces) / 2, "start"
+        outwards = -1 if anchor == "end" else 1
+        for piece in pieces[::outwards]:
+            core = piece.text.strip(" ")
+            spaces = len(piece.text) - len(piece.text[::outwards].lstrip(" "))
+            text = f"\u202b{core}\u202c" if right_to_left else core
+            if core:
+                gap = spaces * piece._replace(text=" ").width
+                self._flow(x + outwards * gap, y, [piece._replace(text=text)], anchor)
+            x += outwards * piece.width
+
+    def svg(
+        self, width: float, height: float, title: str, description: str = "", *, in_page: bool = False
+    ) -> str:
+        """The picture. One for a web page leaves its font and theme to that page's style sheet."""
+        width, height = round(width), round(height)
+        drawing = svgwrite.Drawing(size=(width, height), viewBox=f"0 0 {width} {height}", debug=False)
+        drawing.attribs |= {
+            "class": "wt",
+            "font-family": typeface.FAMILY,
+            "role": "group" if in_page else "img",
+        }
+        if in_page:
+            drawing["aria-label"] = printable(f"{title}. {description}")
+        else:
+            drawing.set_desc(title=printable(title), desc=printable(description) or None)
+            css = (
+                typeface.font_css("".join(self._written)) + TEXT_CSS + "svg:root{max-width:100%;height:auto}"
+            )
+            if self._theme == "auto":
+                css += f"@media(prefers-color-scheme:dark){{{theme_css('dark', '.wt')}}}"
+            # svgwrite's own style element is CDATA, which HTML would not read.
+            style = drawing.defs.add(drawing.tspan(css))
+            style.elementname = "style"
+            drawing.add(drawing.rect(size=(width, height))).attribs |= self._fill("paper")
+        drawing.add(self._body)
+        return str(drawing.tostring())
+
+    def _flow(self, x: float, y: float, spans: Sequence[Span], anchor: str) -> None:
+        if not spans:
+            return
+        text = self._drawing.text(spans[0].text)
+        text.attribs |= {"x": f"{x:.1f}", "y": f"{y:.1f}"} | self._style(spans[0])
+        if anchor != "start":
+            text.attribs["text-anchor"] = anchor
+        for span in spans[1:]:
+            text.add(self._drawing.tspan(span.text)).attribs |= {"font-weight": 400} | self._style(span)
+        self._parent.add(text)
+
+    def _style(self, span: Span) -> dict[str, Any]:
+        weight = {"font-weight": span.weight} if span.weight != 400 else {}
+        return {"font-size": f"{span.size:g}"} | weight | self._fill(span.ink)
+
+    def _fill(self, ink: str) -> dict[str, Any]:
+        return {"fill": colour(ink, self._theme), "class": f"f-{ink}"}
+
+
+def _pieces(span: Span, right_to_left: bool) -> list[Span]:
+    if right_to_left or _RIGHT_TO_LEFT.search(span.text):
+        return [span]
+    return [span._replace(text=part) for part in typeface.EMOJI.split(span.text) if part]

@@ -1,0 +1,1 @@
+"""Subsets of the Inter typeface (see OFL.txt), and the script that makes them."""

@@ -1,0 +1,178 @@
+"""Painting a laid-out tree, with its title and legend."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from wordtree.draw import typeface
+from wordtree.draw.canvas import Canvas, Span, printable
+from wordtree.draw.captions import facts_of, label_name, mix_of, summary_of, title_of
+from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, Layout, Mark, lay_out
+from wordtree.draw.palette import SIGNS, inks_of
+from wordtree.locales import Voice
+from wordtree.options import Look
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+MARGIN = 36
+_NARROWEST = 720
+_GAP = 6
+# For a page: the attributes of a node's mark, or of its note, with `href` if it is a link.
+Linker = Callable[[str, bool], dict[str, Any]]
+
+
+def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) -> str:
+    """The whole picture. With a linker it is made to stand inside a web page, which has its own heading."""
+    say, totals = Voice(look.locale), graph.graph
+    layout = lay_out(graph, say)
+    canvas = Canvas(look.theme)
+    margin = 14 if linker else MARGIN
+    width = max(layout.right - layout.left + 2 * margin, 0 if linker else _NARROWEST)
+    title, facts = look.title or title_of(totals, say), " · ".join(facts_of(totals, say))
+    y = margin if linker else _paint_heading(canvas, totals, title, facts, width, say)
+    with canvas.moved((width - layout.left - layout.right) / 2, y - layout.top):
+        paint_tree(canvas, graph, layout, say, linker)
+    y += layout.bottom - layout.top
+    if not linker:
+        y = (
+            _paint_lines(
+                canvas, reading_guide(layout, say), y + 14, width, Span("", NOTE_SIZE, "faint"), " · "
+            )
+            - 10
+        )
+    description = f"{facts} · {mix_of(totals['scheme'], totals[totals['scheme']], say)}"
+    return canvas.svg(width, y + margin, title, description, in_page=linker is not None)
+
+
+def reading_guide(layout: Layout, say: Voice) -> str:
+    parts = [say("Size and thickness show the number of hits")]
+    if any(mark.sample for mark in layout.marks):
+        parts.append(say("Grey words are from one typical post"))
+    if len({mark.outwards for mark in layout.marks}) > 1:
+        parts.append(say("Read each side on its own"))
+    return " · ".join(parts)
+
+
+def paint_tree(
+    canvas: Canvas, graph: "DiGraph[str]", layout: Layout, say: Voice, linker: Linker | None = None
+) -> None:
+    """Paint the keyword at the canvas's origin, and its branches around it."""
+    totals = graph.graph
+    scheme, mirrored = totals["scheme"], totals["right_to_left"]
+    inks = inks_of(scheme, totals[scheme])
+    with canvas.group({"class": "wt-root"}):
+        canvas.text(0, layout.root.size * 0.3, layout.root, anchor="middle", right_to_left=mirrored)
+        width = max(layout.root.width, 84)
+        canvas.bar(-width / 2, 26, width, 6, _parts(totals[scheme], inks))
+        canvas.text(0, 50, Span(say("{n} hit|{n} hits", n=totals["hits"]), 13, "faint"), anchor="middle")
+    for mark in layout.marks:
+        node = graph.nodes[mark.node]
+        attributes = {"class": "wt-note" if mark.is_note else "wt-branch"}
+        attributes |= linker(mark.node, mark.is_note) if linker else {}
+        tooltip = None if linker or mark.is_note else f"{node['text']}: {summary_of(node, totals, say)}"
+        href = attributes.pop("href", None)
+        with canvas.group(attributes, href=href, tooltip=tooltip):
+            if href:
+                left, right = sorted((mark.x, mark.far_x))
+                height = mark.above + mark.below - FOOTNOTE_HEIGHT * len(mark.footnotes)
+                canvas.rect(left - 4, mark.y - mark.above, right - left + 8, height, None, 5)
+            _paint_mark(canvas, mark, _parts(node[scheme], inks), mirrored)
+        if mark.footnotes:
+            attributes = {"class": "wt-note"} | (linker(mark.node, True) if linker else {})
+            with canvas.group(href=attributes.pop("href", None), attributes=attributes):
+                for line, span in enumerate(mark.footnotes, 1):
+                    y = mark.footnote_y + line * FOOTNOTE_HEIGHT - 3
+                    canvas.text(mark.x, y, span, anchor="start" if mark.outwards > 0 else "end")
+
+
+def legend_rows(
+    scheme: str, counts: Mapping[str, int], say: Voice, room: float
+) -> list[list[tuple[str, Span]]]:
+    """The ink and words of each entry of a legend, in rows that fit."""
+    rows: list[list[tuple[str, Span]]] = [[]]
+    for label, ink in inks_of(scheme, counts).items():
+        if counts[label] or ink != "unscored":
+            sign = f" {SIGNS[label]}" if scheme == "sentiment" and label in SIGNS else ""
+            share = say.share(counts[label], sum(counts.values()))
+            name = Span(label_name(scheme, label, say), 13).within(200).text
+            entry = (ink, Span(f"{share} {name}{sign}", 13, "plain"))
+            if rows[-1] and legend_width([*rows[-1], entry]) > room:
+                rows.append([])
+            rows[-1].append(entry)
+    return rows
+
+
+def legend_width(row: list[tuple[str, Span]]) -> float:
+    return sum(words.width + 38 for _, words in row) - 20
+
+
+def paint_legend(canvas: Canvas, row: list[tuple[str, Span]], x: float, y: float) -> None:
+    for ink, words in row:
+        canvas.rect(x, y - 10.5, 12, 12, ink, 3)
+        canvas.text(x + 18, y, words)
+        x += words.width + 38
+
+
+def _paint_heading(
+    canvas: Canvas, totals: Mapping[str, Any], title: str, facts: str, width: float, say: Voice
+) -> float:
+    room = width - 2 * MARGIN
+    rows = legend_rows(totals["scheme"], totals[totals["scheme"]], say, room)
+    heading = Span(printable(title), 24, "text", 600)
+    beside = len(rows) == 1 and heading.width + 40 + legend_width(rows[0]) <= room
+    y = _paint_lines(canvas, title, MARGIN - 12, width, heading)
+    if beside:
+        paint_legend(canvas, rows[0], width - MARGIN - legend_width(rows[0]), y - 2)
+    y = _paint_lines(canvas, facts, y + 6, width, Span("", 14, "faint"), " · ")
+    for row in [] if beside else rows:
+        y += 26
+        paint_legend(canvas, row, MARGIN, y)
+    return y + 26
+
+
+def _paint_lines(
+    canvas: Canvas, text: str, y: float, width: float, style: Span, separator: str = " "
+) -> float:
+    for line in typeface.wrapped(printable(text), width - 2 * MARGIN, style.size, style.weight, separator):
+        y += style.size * 1.36
+        canvas.text(MARGIN, y, style._replace(text=line))
+    return y
+
+
+def _parts(counts: Mapping[str, int], inks: Mapping[str, str]) -> list[tuple[str, float]]:
+    return [(inks[label], count) for label, count in counts.items() if count]
+
+
+def _paint_mark(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirrored: bool) -> None:
+    assert mark.parent is not None
+    out, anchor = mark.outwards, "start" if mark.outwards > 0 else "end"
+    start, end = mark.parent.x + out * (mark.parent.width + _GAP), mark.x - out * _GAP
+    baseline = mark.y + mark.label.size * 0.3
+    if mark.is_note:
+        canvas.line(f"M{_curve(start, mark.source_y, end, mark.y)}", "neutral", dashed=True)
+        canvas.text(mark.x, baseline, mark.label, anchor=anchor)
+        return
+    total, edge = sum(count for _, count in parts), -mark.thickness / 2
+    # Where a ribbon is steep its edges are also set apart sideways, or it would thin to a hair.
+    rise = mark.source_y - mark.y
+    lean = out * 1.15 * rise / math.hypot(rise, end - start)
+    for ink, count in parts:
+        lower = edge + mark.thickness * count / total
+        upper_side = _curve(start, mark.source_y + edge, end, mark.y + edge, lean * edge)
+        lower_side = _curve(end, mark.y + lower, start, mark.source_y + lower, lean * lower)
+        canvas.shape(
+            f"M{upper_side}L{lower_side}Z", ink, 0.62 if ink not in ("neutral", "unscored") else 0.85
+        )
+        edge = lower
+    spans = [mark.label, *([mark.sample] if mark.sample else [])]
+    canvas.text(mark.x, baseline, *spans[::out], anchor=anchor, right_to_left=mirrored)
+    if mark.count:
+        y = baseline + mark.label.size * 0.26 + 5.5
+        canvas.bar(min(mark.x, mark.x + out * BAR_WIDTH), y, BAR_WIDTH, 3, parts)
+        canvas.text(mark.x + out * (BAR_WIDTH + 4), y + 5.3, mark.count, anchor=anchor)
+
+
+def _curve(x0: float, y0: float, x1: float, y1: float, shift: float = 0) -> str:
+    middle = (x0 + x1) / 2 + shift
+    return f"{x0:.1f} {y0:.1f}C{middle:.1f} {y0:.1f} {middle:.1f} {y1:.1f} {x1:.1f} {y1:.1f}"

@@ -1,0 +1,115 @@
+"""Trees and concordance lines as text for a terminal."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+import polars as pl
+from click import style, unstyle
+from wcwidth import wcswidth
+
+from wordtree.draw.canvas import printable
+from wordtree.draw.captions import facts_of, mix_of, rest_of
+from wordtree.draw.palette import SIGNS, inks_of, verdict
+from wordtree.draw.typeface import shortened
+from wordtree.locales import Voice
+from wordtree.tree import sides_of
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+# From the 256 colours, those that can be read on both a light and a dark background.
+_COLOURS = {
+    "negative": 166, "leaning-negative": 173, "positive": 33, "leaning-positive": 68, "faint": 244, "neutral": 248,
+    "unscored": 187, "violet": 135, "green": 35, "amber": 172, "pink": 169, "teal": 37, "brown": 137,
+}  # fmt: skip
+_MIRROR = str.maketrans("├└", "┤┘")
+_SIDE_BY_SIDE = 110
+
+
+def tree_text(graph: "DiGraph[str]", columns: int, say: Voice) -> str:
+    """The tree with colour codes: its sides face each other if there is room, or else one follows the other."""
+    totals = graph.graph
+    scheme = totals["scheme"]
+    hits, inks = totals["hits"], inks_of(scheme, totals[scheme])
+    bar = "".join(
+        _paint("━" * round(24 * count / hits), inks[label]) for label, count in totals[scheme].items()
+    )
+    heading = [
+        printable(" · ".join(facts_of(totals, say))),
+        f"{bar} {printable(mix_of(scheme, totals[scheme], say))}",
+    ]
+    sides = sides_of(graph)[::-1]
+    room = (columns - 3) // 2 if len(sides) == 2 and columns >= _SIDE_BY_SIDE else columns - 1
+    drawn = [list(_side_lines(graph, side, room, say)) for side in sides]
+    if sides[0] == "before":
+        widest = max(_cells(unstyle(line)) for line in drawn[0])
+        drawn[0] = [" " * (widest - _cells(unstyle(line))) + line for line in drawn[0]]
+        if room < columns - 1:
+            drawn = [
+                [f"{left or ' ' * widest}  {right}" for left, right in zip_longest(*drawn, fillvalue="")]
+            ]
+    return "\n\n".join("\n".join(lines) for lines in [heading, *drawn])
+
+
+def concordance_text(lines: pl.DataFrame, columns: int) -> Iterator[str]:
+    """Lines with colour codes, aligned on the keyword."""
+    matches = [_one_line(match) for match in lines["match"]]
+    middle = min(max(map(_cells, matches), default=0), max(columns // 3, 8))
+    room = max((columns - middle - 3) // 2, 8)
+    for match, (before, after, label) in zip(
+        matches, lines.select("before", "after", "sentiment").iter_rows(), strict=True
+    ):
+        before = shortened(_one_line(before).lstrip(), room, _cells, keep_end=True)
+        match = shortened(match, middle, _cells)
+        after = shortened(_one_line(after).rstrip(), room + middle - _cells(match), _cells)
+        ink = label if label in SIGNS else "plain"
+        sign = _paint(SIGNS.get(label, "·" if label == "neutral" else "?"), ink)
+        yield f"{sign} {' ' * (room - _cells(before))}{before}{_paint(match, ink, bold=True)}{after}"
+
+
+def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Voice) -> Iterator[str]:
+    scheme, backwards = graph.graph["scheme"], side == "before"
+    yield style(shortened(printable(graph.nodes[side]["text"]), room, _cells), bold=True)
+    stack = _below(graph, side, "", say)
+    while stack:
+        name, rail, indent, note = stack.pop()
+        node = graph.nodes[name]
+        parts = [_paint(rail.translate(_MIRROR)[::-1] if backwards else rail, "faint")]
+        left = max(room - len(rail), 24)
+        if note:
+            parts.append(_paint(note, "faint"))
+        else:
+            ink, prevailing = verdict(scheme, node[scheme])
+            count = say.number(node["count"]) + SIGNS.get(prevailing or "", "")
+            text = shortened(printable(node["text"]), left - len(count) - 2, _cells, keep_end=backwards)
+            parts += [_paint(count, "faint"), _paint(text, ink, bold=node["count"] > 1)]
+            left -= len(count) + _cells(text) + 3
+            if "sample" in node and left > 8:
+                parts.append(
+                    _paint(shortened(printable(node["sample"]), left, _cells, keep_end=backwards), "faint")
+                )
+            stack += _below(graph, name, indent, say) if graph[name] else []
+        yield " ".join(parts[::-1] if backwards else parts)
+
+
+def _below(graph: "DiGraph[str]", name: str, indent: str, say: Voice) -> list[tuple[str, str, str, str]]:
+    """The rows under a node, last first: each one's node, its rail, its children's indent, and its note."""
+    rest = rest_of(graph.nodes[name], say)
+    rows = [(child, "") for child in graph[name]] + ([(name, rest)] if rest else [])
+    return [
+        (child, indent + ("├─" if place else "└─"), indent + ("│  " if place else "   "), note)
+        for place, (child, note) in enumerate(reversed(rows))
+    ]
+
+
+def _paint(text: str, ink: str, *, bold: bool = False) -> str:
+    return style(text, fg=_COLOURS.get(ink), bold=bold or None)
+
+
+def _cells(text: str) -> int:
+    return len(text) if text.isascii() else max(int(wcswidth(text)), 0)
+
+
+def _one_line(text: str) -> str:
+    return printable(text.replace("\r\n", " ")).replace("\u2028", " ").replace("\u2029", " ")

@@ -1,0 +1,1 @@
+"""Token arrays, hits, filters and concordance lines."""

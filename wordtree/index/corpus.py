@@ -1,0 +1,203 @@
+"""All the posts as flat arrays: what searches and trees run on."""
+
+import copy
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.arrays import Growing, Ints, Mask, bounds
+from wordtree.index.labels import EMOTION, SENTIMENT, OwnLabels, Scheme, strongest_emotion
+from wordtree.index.segment import Segment, in_batches, make_segment
+from wordtree.index.vocabulary import enrol, stacked
+from wordtree.sentiment import EMOTIONS, Model, Scores, detect_languages
+from wordtree.text import tokenise
+from wordtree.text.copies import can_fold
+
+NO_TIME = np.iinfo(np.int64).max
+NO_AUTHOR = 0
+_PENDING = 255
+_SCORES = ("sentiment", "confidence", "emotions", "subjective")
+
+
+class _Array:
+    """An attribute that reads one of a corpus's growing arrays."""
+
+    def __init__(self, dtype: type, *row_shape: int) -> None:
+        self.empty: NDArray[Any] = np.empty((0, *row_shape), dtype)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, corpus: "Corpus", owner: type) -> NDArray[Any]:
+        return corpus._arrays[self.name].values
+
+
+class Corpus:
+    """A snapshot that never changes under its readers: `extended` and `without` give a new one.
+
+    A position counts words from the start of the first post, and a row counts posts.
+    """
+
+    # By position:
+    words = _Array(np.int32)  # a row of `keys`
+    spelt = _Array(np.int32)  # a row of `spellings`
+    break_after = _Array(np.uint8)
+    # By row:
+    ends = _Array(np.int64)  # the position after the post's last word
+    signature = _Array(np.uint64)
+    foldable = _Array(np.bool_)
+    repost = _Array(np.bool_)
+    time = _Array(np.int64)  # microseconds since 1970, or NO_TIME
+    author = _Array(np.int32)  # a row of `authors`
+    alive = _Array(np.bool_)
+    sentiment = _Array(np.uint8)  # these four may be pending: read them through `scores`
+    confidence = _Array(np.float32)
+    emotions = _Array(np.float32, len(EMOTIONS))
+    subjective = _Array(np.float32)
+
+    def __init__(self, model: Model, own_labels: OwnLabels | None = None) -> None:
+        self.model = model
+        self.own_labels = own_labels
+        self.posts = pl.DataFrame()
+        self.keys = pl.DataFrame(schema={"key": pl.String})
+        self.spellings = pl.DataFrame(schema={"text": pl.String, "joint": pl.String})
+        self.authors = pl.DataFrame({"author": [""]})
+        self._arrays = {
+            name: Growing(each.empty) for name, each in vars(Corpus).items() if isinstance(each, _Array)
+        }
+        self._scoring = threading.Lock()
+
+    def with_posts(self, posts: pl.DataFrame) -> "Corpus":
+        """This corpus with more posts. A slow or unneeded model scores none of them until they are asked for."""
+        model = None if self.model.slow or self.own_labels else self.model
+        return self.extended(list(in_batches("Indexing", posts, lambda batch: make_segment(batch, model))))
+
+    def extended(self, segments: Sequence[Segment]) -> "Corpus":
+        new = self._copy()
+        posts = stacked(pl.DataFrame(), [segment.posts for segment in segments])
+        new.posts = stacked(self.posts, [posts])
+        seen = pl.concat([segment.spellings for segment in segments], rechunk=True)
+        new.keys, words = enrol(self.keys, seen.select("key"))
+        new.spellings, spelt = enrol(self.spellings, seen.select("text", "joint"))
+        new.authors, authors = enrol(self.authors, posts.select(plain_names(pl.col("author"))))
+        firsts = bounds(np.array([segment.spellings.height for segment in segments]))
+        lengths = np.concatenate([segment.lengths for segment in segments])
+        repost = posts["repost"].to_numpy()
+        scores = [segment.scores or _pending(segment.posts.height) for segment in segments]
+        more: dict[str, list[NDArray[Any]]] = {
+            "words": [words[first:].take(each.tokens) for first, each in zip(firsts, segments, strict=False)],
+            "spelt": [spelt[first:].take(each.tokens) for first, each in zip(firsts, segments, strict=False)],
+            "break_after": [segment.break_after for segment in segments],
+            "ends": [len(self.words) + bounds(lengths)[1:]],
+            "signature": [segment.signatures for segment in segments],
+            "foldable": [can_fold(repost, lengths) & posts["_source"].is_null().to_numpy()],
+            "repost": [repost],
+            "time": [posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy()],
+            "author": [authors],
+            "alive": [np.ones(posts.height, bool)],
+        } | {name: [getattr(each, name) for each in scores] for name in _SCORES}
+        new._arrays = {name: array.plus(more[name]) for name, array in self._arrays.items()}
+        return new
+
+    def without(self, gone: Mask) -> "Corpus":
+        """This corpus with some rows masked out. `compacted` frees their memory."""
+        new = self._copy()
+        new._arrays = self._arrays | {"alive": Growing(self.alive & ~gone)}
+        return new
+
+    def compacted(self) -> "Corpus":
+        """The same posts without the masked rows, or the words that only they used."""
+        rows = np.flatnonzero(self.alive)
+        segments = in_batches("Compacting", self.posts[rows], lambda batch: make_segment(batch, None))
+        new = Corpus(self.model, self.own_labels).extended(list(segments))
+        for name in _SCORES:
+            getattr(new, name)[:] = getattr(self, name)[rows]
+        return new
+
+    def _copy(self) -> "Corpus":
+        new = copy.copy(self)
+        vars(new).pop("word_counts", None)
+        return new
+
+    def starts(self, rows: Ints) -> Ints:
+        """The position of each post's first word."""
+        return np.where(rows > 0, self.ends[rows - 1], 0)
+
+    def rows_at(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.ends, positions, side="right")
+
+    @cached_property
+    def word_counts(self) -> Ints:
+        """How often each row of `keys` occurs, copies included."""
+        words = self.words
+        if not self.alive.all():
+            words = words[np.repeat(self.alive, np.diff(self.ends, prepend=0))]
+        return np.bincount(words, minlength=self.keys.height)
+
+    def scores(self, rows: Ints) -> Scores:
+        self._score(rows)
+        return Scores(*(getattr(self, name)[rows] for name in _SCORES))
+
+    def _score(self, rows: Ints) -> None:
+        if not (self.sentiment[rows] == _PENDING).any():
+            return
+        with self._scoring:
+            pending = np.unique(rows[self.sentiment[rows] == _PENDING])
+            done = 0
+            for scores in in_batches(
+                "Scoring", self.posts.select("text", "lang")[pending], scorer(self.model)
+            ):
+                batch = pending[done : done + len(scores.sentiment)]
+                # Sentiment goes last, as it is what tells other threads that a row is ready.
+                for name in reversed(_SCORES):
+                    getattr(self, name)[batch] = getattr(scores, name)
+                done += len(batch)
+
+    def scheme(self, colour: str) -> Scheme:
+        """The scheme that a value of the `colour` option stands for. The user's own labels replace sentiment."""
+        if colour == EMOTION.name:
+            return EMOTION
+        return self.own_labels.scheme if self.own_labels else SENTIMENT
+
+    def labels(self, rows: Ints, scheme: Scheme = SENTIMENT) -> NDArray[np.uint8]:
+        """Each row's label in a scheme."""
+        if self.own_labels and self.own_labels.scheme == scheme:
+            return self.own_labels.of(self.posts.select(self.own_labels.column)[rows])
+        if scheme == EMOTION:
+            return strongest_emotion(self.scores(rows))
+        self._score(rows)
+        codes: NDArray[np.uint8] = self.sentiment[rows]
+        return codes
+
+    def languages(self, rows: Ints) -> pl.Series:
+        """Each row's language, detected where the file gave none."""
+        posts = self.posts.select("text", "lang")[rows]
+        unknown = posts["lang"].is_null().arg_true()
+        if unknown.is_empty():
+            return posts["lang"]
+        found = in_batches(
+            "Detecting languages", posts[unknown], lambda batch: detect_languages(tokenise(batch["text"]))
+        )
+        return posts["lang"].clone().scatter(unknown, pl.concat(list(found)))
+
+
+def scorer(model: Model) -> Callable[[pl.DataFrame], Scores]:
+    """A function that scores a batch of posts."""
+    return lambda posts: model.score(tokenise(posts["text"]), posts["lang"]) if posts.height else _pending(0)
+
+
+def plain_names(names: pl.Expr) -> pl.Expr:
+    """Authors as people compare them: `@Ada` is `ada`."""
+    return names.fill_null("").str.strip_chars().str.strip_prefix("@").str.to_lowercase()
+
+
+def _pending(count: int) -> Scores:
+    blank = np.full(count, np.nan, np.float32)
+    return Scores(
+        np.full(count, _PENDING, np.uint8), blank, np.repeat(blank[:, None], len(EMOTIONS), 1), blank
+    )

@@ -1,0 +1,104 @@
+"""Which posts pass the filters."""
+
+import re
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from wordtree.arrays import Ints
+from wordtree.errors import WordtreeError
+from wordtree.index.corpus import NO_TIME, Corpus, plain_names
+from wordtree.index.labels import find_column, plain_values
+from wordtree.index.match import find_keyword
+from wordtree.options import Filters
+from wordtree.sentiment import SENTIMENTS
+from wordtree.text.keyword import parse_keyword
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
+    """Those of the rows that pass. Filters that need the model go last, when fewest rows are left."""
+    zone = time_zone(filters.tz)
+    rows = rows[corpus.alive[rows]]
+    if filters.since or filters.until:
+        low = _period("--since", filters.since, zone)[0] if filters.since else -NO_TIME
+        high = _period("--until", filters.until, zone)[1] if filters.until else NO_TIME
+        if low >= high:
+            raise WordtreeError("--since is later than --until. Try them the other way round.")
+        times = corpus.time[rows]
+        rows = rows[(times >= low) & (times < high)]
+    if filters.author:
+        rows = rows[np.isin(corpus.author[rows], _author_ids(corpus, filters.author))]
+    if filters.exclude_author:
+        rows = rows[~np.isin(corpus.author[rows], _author_ids(corpus, filters.exclude_author))]
+    for column, values in _conditions(corpus, filters.where).items():
+        wanted = plain_values(pl.Series(values)).implode()
+        rows = rows[plain_values(corpus.posts[column].gather(rows)).is_in(wanted).to_numpy()]
+    for keyword in filters.exclude:
+        rows = rows[~np.isin(rows, corpus.rows_at(find_keyword(corpus, parse_keyword(keyword))[0]))]
+    if filters.lang:
+        rows = rows[corpus.languages(rows).is_in(_language_codes(filters.lang)).fill_null(False).to_numpy()]
+    if filters.sentiment:
+        rows = rows[np.isin(corpus.labels(rows), [SENTIMENTS.index(name) for name in filters.sentiment])]
+    if filters.last:
+        rows = np.sort(rows[np.argsort(corpus.time[rows], kind="stable")[-filters.last :]])
+    return rows
+
+
+def time_zone(name: str) -> tzinfo:
+    try:
+        return UTC if name.upper() == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise WordtreeError(
+            f"There is no time zone {name[:60]!r}. Try one such as America/Sao_Paulo."
+        ) from None
+
+
+def moment(microseconds: int, zone: tzinfo = UTC) -> datetime:
+    """A value of `Corpus.time` as a datetime."""
+    return (_EPOCH + int(microseconds) * _MICROSECOND).astimezone(zone)
+
+
+def _period(flag: str, text: str, zone: tzinfo) -> tuple[int, int]:
+    """The first microsecond of a day, minute or second, and the first one after it."""
+    text = text.strip()
+    try:
+        start = datetime.fromisoformat(text)
+        clock = re.search(r"[T ](\d\d)(:?\d\d)?(:?\d\d)?([.,]\d)?", text)
+        lengths = (timedelta(hours=1), timedelta(minutes=1), timedelta(seconds=1), _MICROSECOND)
+        length = lengths[(clock.lastindex or 1) - 1] if clock else timedelta(days=1)
+        start = start if start.tzinfo else start.replace(tzinfo=zone)
+        return (start - _EPOCH) // _MICROSECOND, (start + length - _EPOCH) // _MICROSECOND
+    except (ValueError, OverflowError):
+        raise WordtreeError(
+            f"{flag} cannot read {text[:60]!r}. Try year-month-day, such as 2026-09-14 or 2026-09-14T08:30."
+        ) from None
+
+
+def _author_ids(corpus: Corpus, names: tuple[str, ...]) -> Ints:
+    wanted = pl.DataFrame({"name": names}).select(plain_names(pl.col("name"))).to_series()
+    return corpus.authors["author"].is_in(wanted.implode()).arg_true().to_numpy()
+
+
+def _conditions(corpus: Corpus, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    """The values wanted in each column: any one of a column's, and every column."""
+    conditions = defaultdict(list)
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise WordtreeError(f"--where takes COLUMN=VALUE, such as topic=film, not {pair[:60]!r}.")
+        conditions[find_column(corpus.posts, name)].append(value)
+    return conditions
+
+
+def _language_codes(given: tuple[str, ...]) -> list[str]:
+    codes = [re.split("[-_]", code.strip().lower())[0] for each in given for code in each.split(",")]
+    for code in codes:
+        if not re.fullmatch("[a-z]{2,3}", code):
+            raise WordtreeError(f"--lang takes a language's code, such as en or pt, not {code[:60]!r}.")
+    return codes

@@ -1,0 +1,116 @@
+"""Schemes of labels. Each hit has one label of a scheme, and every node counts its hits by label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.errors import WordtreeError
+from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores
+
+MAX_CATEGORIES = 8
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A name, which is also the key of its counts in a tree, and its labels. The last label means "not known"."""
+
+    name: str
+    labels: tuple[str, ...]
+
+    def counts(self, codes: NDArray[np.uint8]) -> dict[str, int]:
+        return dict(zip(self.labels, np.bincount(codes, minlength=len(self.labels)).tolist(), strict=True))
+
+
+SENTIMENT = Scheme("sentiment", SENTIMENTS)
+EMOTION = Scheme("emotion", (*EMOTIONS, "none", "unscored"))
+
+_WORDS = {
+    word: code
+    for code, words in enumerate(
+        [
+            "negative neg negativo negativa bad ruim -",
+            "neutral neu neut neutro neutra neutros none mixed objective",
+            "positive pos positivo positiva good bom +",
+        ]
+    )
+    for word in words.split()
+}
+_SCALES = [
+    {"-1": 0, "0": 1, "1": 2},
+    {"0": 0, "2": 1, "4": 2},
+    {"-2": 0, "-1": 0, "0": 1, "1": 2, "2": 2},
+]
+
+
+def strongest_emotion(scores: Scores) -> NDArray[np.uint8]:
+    """Each post's label in `EMOTION`."""
+    codes = np.where(scores.emotions.max(axis=1) >= 0.5, scores.emotions.argmax(axis=1), len(EMOTIONS))
+    codes[scores.sentiment == SENTIMENTS.index("unscored")] = len(EMOTIONS) + 1
+    return codes.astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class OwnLabels:
+    """The user's labels: a column, the scheme that its values belong to, and each value's label in it."""
+
+    column: str
+    scheme: Scheme
+    codes: dict[str, int]
+
+    def of(self, posts: pl.DataFrame) -> NDArray[np.uint8]:
+        unknown = len(self.scheme.labels) - 1
+        other = unknown - 1 if "other" in self.scheme.labels[-2:] else unknown
+        values = plain_values(posts[self.column])
+        codes = values.replace_strict(self.codes | {"": unknown}, default=other, return_dtype=pl.UInt8)
+        return codes.to_numpy()
+
+
+def own_labels(posts: pl.DataFrame, name: str) -> OwnLabels:
+    """Read a column as sentiment if it is spelt like it, and as the user's own categories if not."""
+    column = find_column(posts, name)
+    found = plain_values(posts[column]).alias("value").value_counts()
+    values = (
+        found.filter(pl.col("value") != "")
+        .sort(["count", "value"], descending=[True, False])["value"]
+        .to_list()
+    )
+    if not values:
+        raise WordtreeError(f"The column {column!r} has no labels in it. Try another --label-column.")
+    # A few rows marked "irrelevant" or mistyped do not turn sentiment into categories.
+    if {_WORDS.get(value) for value in values} >= {0, 2} or set(values) <= _WORDS.keys():
+        return OwnLabels(column, SENTIMENT, _WORDS)
+    scales = [scale for scale in _SCALES if set(values) <= scale.keys()]
+    if scales and {scales[0][value] for value in values} >= {0, 2} and set(values) != {"0", "2"}:
+        return OwnLabels(column, SENTIMENT, scales[0])
+    named = sorted(value for value in values[:MAX_CATEGORIES] if value not in ("other", "unlabelled"))
+    rest = ["other"] if len(values) > len(named) else []
+    scheme = Scheme("category", (*named, *rest, "unlabelled"))
+    return OwnLabels(column, scheme, {value: code for code, value in enumerate(scheme.labels)})
+
+
+def plain_values(column: pl.Series) -> pl.Series:
+    """A column's values as people compare them: `Yes` is `yes`, and `+1.0` is `1`."""
+    if column.dtype.is_nested():
+        raise WordtreeError(
+            f"The column {column.name!r} holds lists or records. Try a column of plain values."
+        )
+    text = column.cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase().str.normalize("NFC")
+    return text.str.replace(r"^\+?(-?[0-9]+)(?:\.0+)?$", "$1")
+
+
+def own_columns(posts: pl.DataFrame) -> list[str]:
+    """The columns that users see: all but those that say which post a row is, and where it came from."""
+    return [
+        name for name in posts.columns if name not in ("_network", "_key", "_version", "_source", "_place")
+    ]
+
+
+def find_column(posts: pl.DataFrame, name: str) -> str:
+    """The column with this name, in any letter case."""
+    columns = own_columns(posts)
+    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
+    if name not in columns and not alike:
+        raise WordtreeError(f"There is no column {name[:60]!r}. Try one of: {', '.join(columns[:40])}.")
+    return name if name in columns else alike[0]

@@ -1,0 +1,76 @@
+"""A batch of posts as arrays. This is all the work that can be done on a batch without seeing the others."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordtree.progress import progress
+from wordtree.sentiment import Model, Scores
+from wordtree.text import tokenise
+from wordtree.text.copies import signatures
+from wordtree.text.words import POST_BREAK, words_of
+
+BATCH = 100_000
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Segment:
+    posts: pl.DataFrame
+    spellings: pl.DataFrame
+    """The distinct ways in which words are written here: `text`, `joint` and `key`, as in `Tokens`."""
+    tokens: NDArray[np.int32]
+    """Each word's row of `spellings`, post after post."""
+    break_after: NDArray[np.uint8]
+    lengths: NDArray[np.int32]
+    signatures: NDArray[np.uint64]
+    scores: Scores | None
+
+
+def make_segment(posts: pl.DataFrame, model: Model | None) -> Segment:
+    """Tokenise posts, and score them if a model is given."""
+    tokens = tokenise(posts["text"])
+    words = words_of(tokens)
+    is_word = tokens.forms["kind"] == "word"
+    spellings = tokens.forms.select("text", "joint", "key").filter(is_word)
+    ids = (np.cumsum(is_word.to_numpy(), dtype=np.int32) - 1).take(tokens.pieces.take(words.pieces))
+    return Segment(
+        posts,
+        spellings,
+        ids,
+        np.append(words.breaks, np.uint8(POST_BREAK))[1:],
+        np.diff(words.starts).astype(np.int32),
+        signatures(spellings["key"], ids, words.starts),
+        model.score(tokens, posts["lang"]) if model and posts.height else None,
+    )
+
+
+def in_batches(task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _Result]) -> Iterator[_Result]:
+    """Do some work on each batch of a table, with a progress bar."""
+    # Halves keep two cores busy on a table that would fit one batch.
+    size = min(BATCH, max(BATCH // 10, -(-posts.height // 2)))
+    batches = list(posts.iter_slices(size)) or [posts]
+    with progress(task, posts.height) as advance:
+        for batch, result in zip(batches, in_threads(work, batches), strict=True):
+            advance(batch.height)
+            yield result
+
+
+def in_threads(work: Callable[[pl.DataFrame], _Result], batches: Iterable[pl.DataFrame]) -> Iterator[_Result]:
+    """`map` on a few cores, in order, never far ahead of its reader. Polars and NumPy release the GIL."""
+    threads = min(4, os.cpu_count() or 1)
+    running: deque[Future[_Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in batches:
+            running.append(pool.submit(work, batch))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

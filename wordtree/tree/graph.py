@@ -1,0 +1,137 @@
+"""Both sides of a word tree as one `networkx.DiGraph`, and that graph as plain data."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordtree.arrays import Ints, run_starts, tally
+from wordtree.index.corpus import NO_AUTHOR, NO_TIME
+from wordtree.index.filters import moment, time_zone
+from wordtree.index.hits import Hits
+from wordtree.index.labels import SENTIMENT
+from wordtree.options import Shape
+from wordtree.tree.grow import Branch, Side
+from wordtree.tree.wording import Speller, reads_right_to_left
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+DIRECTIONS = {"after": 1, "before": -1}
+_ORDERS: dict[str, Callable[[dict[str, Any]], float]] = {
+    "count": lambda node: -node["count"],
+    "alphabet": lambda node: 0,
+    "sentiment": lambda node: (node["sentiment"]["positive"] - node["sentiment"]["negative"]) / node["count"],
+}
+_TOTALS = ("keyword", "hits", "posts", "copies", "sentiment")
+_NODE_KEYS = ("text", "count", "ended", "hidden", "authors", "sample")
+
+
+def build_graph(hits: Hits, shape: Shape) -> "DiGraph[str]":
+    """A tree for each side, with the roots `after` and `before`, and edges that point away from the keyword.
+
+    A node has `text`, `count`, `ended`, `hidden`, `authors`, its counts by label, and its `side`. A leaf may
+    have a `sample`. `graph.graph` has the totals.
+    """
+    from networkx import DiGraph
+
+    builder = _Builder(hits, shape)
+    graph: DiGraph[str] = DiGraph(**builder.totals())
+    # Each hit's outermost node on each side, as its place in the graph.
+    tips = [builder.add_side(graph, name) for name in DIRECTIONS if shape.side in (name, "both")]
+    if len(tips) == 2:
+        names = list(graph)
+        pairs, counts = tally(tips[0] * len(names) + tips[1])
+        graph.graph["links"] = [
+            (names[pair // len(names)], names[pair % len(names)], count)
+            for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True)
+        ]
+    return graph
+
+
+def sides_of(graph: "DiGraph[str]") -> list[str]:
+    return [name for name in DIRECTIONS if name in graph]
+
+
+def tree_data(graph: "DiGraph[str]") -> dict[str, Any]:
+    """The tree as nested dicts, ready for JSON."""
+    scheme = graph.graph["scheme"]
+    data = {key: graph.graph[key] for key in (*_TOTALS, scheme)}
+    nodes = {
+        name: {key: node[key] for key in (*_NODE_KEYS, "sentiment", scheme) if key in node} | {"children": []}
+        for name, node in graph.nodes.items()
+    }
+    for parent, child in graph.edges:
+        nodes[parent]["children"].append(nodes[child])
+    return data | {side: nodes[side] for side in sides_of(graph)}
+
+
+class _Builder:
+    def __init__(self, hits: Hits, shape: Shape) -> None:
+        self.hits, self.shape = hits, shape
+        corpus = hits.corpus
+        self.scheme = corpus.scheme(shape.colour)
+        self.labels = {scheme: corpus.labels(hits.rows, scheme) for scheme in (SENTIMENT, self.scheme)}
+        self.authors = corpus.author[hits.rows]
+        self.speller = Speller(corpus)
+        self.root = {"text": self.speller.root(hits)} | self._counts(np.arange(len(hits)))
+
+    def totals(self) -> dict[str, Any]:
+        hits = self.hits
+        posts = run_starts(hits.rows)
+        times = hits.corpus.time[hits.rows]
+        times = times[times != NO_TIME]
+        zone = time_zone(hits.filters.tz)
+        return {
+            "keyword": hits.keyword.text,
+            "hits": len(hits),
+            "posts": len(posts),
+            "copies": int(hits.copies[posts].sum()),
+            **{scheme.name: self.root[scheme.name] for scheme in self.labels},
+            "scheme": self.scheme.name,
+            "unit": "posts" if hits.corpus.posts["_source"][int(hits.rows[0])] is None else "sentences",
+            "dates": [moment(time, zone).date() for time in (times.min(), times.max())] if len(times) else [],
+            "conditions": hits.filters.changed() | hits.counting.changed(),
+            "right_to_left": reads_right_to_left(hits),
+        }
+
+    def add_side(self, graph: "DiGraph[str]", name: str) -> Ints:
+        side = Side(self.hits, DIRECTIONS[name])
+        skip = self.shape.skip_after if side.direction > 0 else self.shape.skip_before
+        root = side.grow(self.shape.rows, skip)
+        tips = np.zeros(len(self.hits), np.int64)
+        first = len(graph)
+        stack: list[tuple[str | None, Branch, dict[str, Any]]] = [(None, root, self.root)]
+        while stack:
+            parent, branch, node = stack.pop()
+            tips[branch.hits] = len(graph)
+            here = f"{name}-{len(graph) - first}" if parent else name
+            graph.add_node(
+                here,
+                **node,
+                side=name,
+                ended=branch.ended,
+                hidden=branch.hidden,
+                forks=branch.forks,
+                skipped=branch.skipped,
+            )
+            if parent:
+                graph.add_edge(parent, here)
+            children = [(here, child, self._node(side, child)) for child in branch.children]
+            stack += sorted(children, key=lambda child: self._place(child[2]), reverse=True)
+        return tips
+
+    def _place(self, node: dict[str, Any]) -> tuple[float, str, str]:
+        return _ORDERS[self.shape.order](node), node["text"].casefold(), node["text"]
+
+    def _node(self, side: Side, branch: Branch) -> dict[str, Any]:
+        node = {"text": self.speller.branch(side, branch)} | self._counts(branch.hits)
+        if branch.hidden and not branch.children:
+            node |= self.speller.sample(side, branch, self.labels[self.scheme])
+        return node
+
+    def _counts(self, hits: Ints) -> dict[str, Any]:
+        authors = np.sort(self.authors[hits])
+        known = len(run_starts(authors)) - int(authors[0] == NO_AUTHOR)
+        by_label = {scheme.name: scheme.counts(codes[hits]) for scheme, codes in self.labels.items()}
+        return {"count": len(hits), "authors": known or None} | by_label

@@ -1,0 +1,110 @@
+"""The text of a node: its commonest spelling, and how a typical post goes on from it."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordtree.arrays import Ints, tally
+from wordtree.index.corpus import Corpus
+from wordtree.index.hits import Hits
+from wordtree.index.match import END
+from wordtree.tree.grow import Branch, Side
+
+SAMPLE_WORDS = 12
+# Enough hits to find a typical one among, however many a leaf has.
+_SAMPLE_HITS = 400
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+
+class Speller:
+    def __init__(self, corpus: Corpus) -> None:
+        self._spelt = corpus.spelt
+        self._texts, self._joints = corpus.spellings["text"], corpus.spellings["joint"]
+
+    def at(self, start: int, length: int) -> str:
+        """The words from a position on, spaced as they were, without the punctuation around spaces."""
+        ids = self._spelt[start : start + length].tolist()
+        return self._texts[ids[0]] + "".join(self._joints[each] + self._texts[each] for each in ids[1:])
+
+    def spellings(self, starts: Ints, length: int) -> Counter[str]:
+        """How often each spelling of the same words occurs."""
+        if length == 1:
+            ids, counts = tally(self._spelt[starts])
+            texts = [self._texts[each] for each in ids.tolist()]
+        else:
+            mixed = np.zeros(len(starts), np.uint64)
+            for step in range(length if len(starts) > 1 else 0):
+                mixed = mixed * np.uint64(0x9E3779B97F4A7C15) + self._spelt[starts + step].astype(np.uint64)
+            _, firsts, counts = np.unique(mixed, return_index=True, return_counts=True)
+            texts = [self.at(start, length) for start in starts[firsts].tolist()]
+        found: Counter[str] = Counter()
+        for text, times in zip(texts, counts.tolist(), strict=True):
+            found[text] += times
+        return found
+
+    def branch(self, side: Side, branch: Branch) -> str:
+        starts = side.positions(branch.hits, branch.start + 1 if side.direction > 0 else branch.end)
+        return _commonest(self.spellings(starts, branch.end - branch.start))
+
+    def root(self, hits: Hits) -> str:
+        """A plain keyword as the posts spell it; a pattern as it was typed."""
+        if not hits.keyword.is_literal:
+            return hits.keyword.text
+        terms = hits.keyword.phrases[0]
+        found = self.spellings(hits.first, len(terms))
+        if not any(term[0] in "#@" for term in terms):
+            marked, found = found, Counter()
+            for text, times in marked.items():
+                found[re.sub(r"(^|\s)[#@](?=\w)", r"\1", text)] += times
+        return _commonest(found)
+
+    def sample(self, side: Side, leaf: Branch, labels: NDArray[np.uint8]) -> dict[str, str]:
+        """How one real post goes on from a leaf, and the `joint` between the two.
+
+        The post has the leaf's usual label, and goes on in the usual way.
+        """
+        hits = leaf.hits[:: len(leaf.hits) // _SAMPLE_HITS + 1]
+        usual = np.bincount(labels[hits]).argmax()
+        for step in range(4):
+            words = side.next_words(hits, leaf.end + step)
+            going = words != END
+            if step == 0 and (going & (labels[hits] == usual)).any():
+                going &= labels[hits] == usual
+            if not going.any():
+                break
+            hits, words = hits[going], words[going]
+            if len(hits) == 1:
+                break
+            ordered = np.sort(words)
+            company = ordered.searchsorted(words, "right") - ordered.searchsorted(words)
+            hits = hits[company == company.max()]
+        left = side.reach(int(hits[0])) - leaf.end
+        length = min(left, SAMPLE_WORDS)
+        if not length:
+            return {}
+        cut = "…" * (left > length)
+        nearest = int(side.positions(hits[:1], leaf.end + 1)[0])
+        if side.direction > 0:
+            text, later = f"{self.at(nearest, length)} {cut}", nearest
+        else:
+            text, later = f"{cut} {self.at(nearest - length + 1, length)}", nearest + 1
+            # Whom a reply was addressed to says nothing about the phrase.
+            text = re.sub(r"^(?: @\S+)+", "", text)
+        return {"sample": text.strip(), "joint": self._joints[int(self._spelt[later])]} if text else {}
+
+
+def reads_right_to_left(hits: Hits) -> bool:
+    """Whether most of the posts are mostly in a script such as Arabic or Hebrew. Tags and links have no say."""
+    texts = hits.corpus.posts["text"]
+    votes = []
+    for row in hits.rows[:: len(hits) // 25 + 1].tolist():
+        words = [word for word in texts[row].split()[:100] if word[0].isalpha() and "://" not in word]
+        votes.append(2 * sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words) > len(words))
+    return 2 * sum(votes) > len(votes)
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    # In a tie, lower case: "Tea" is usually just the start of a sentence.
+    return min(spellings, key=lambda text: (-spellings[text], text.swapcase(), text))
