@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+from wordtree.cli._shared import command_with, inputs_argument
+from wordtree.options import Reading
+from wordtree.progress import log
+
+
+@command_with(Reading)
+@inputs_argument
+@click.option(
+    "--to", metavar="NAME.wordtree", required=True, help="The collection, which is made if need be."
+)
+@click.option(
+    "--model", metavar="MODEL", help="Score with this ONNX classifier, in place of the bundled model."
+)
+def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any) -> None:
+    """Store posts in a collection, which any command then opens at once.
+
+    Adding the same posts again changes nothing. An edit replaces its post, and a deletion removes it.
+
+    \b
+    wordtree add exports/ --to tram.wordtree
+    wordtree draw tram tram.wordtree -o tram.svg
+    """
+    from wordtree.locales import Voice
+    from wordtree.sentiment import load_model
+    from wordtree.store.adding import add_inputs
+
+    added, size = add_inputs(inputs, to, load_model(model), Reading.pick(options))
+    say = Voice()
+    changes = [say("Added {n} new post|Added {n} new posts", n=added.new)]
+    changes += [f"{verb} {n:,}" for verb, n in (("updated", added.edited), ("deleted", added.deleted)) if n]
+    log.info("%s. %s holds %s.", ", ".join(changes), to, say("{n} post|{n} posts", n=size))
