@@ -1,0 +1,1 @@
+"""What changed and what stands out: timelines, terms, topics and comparisons, as plain data."""
