@@ -1,5 +1,6 @@
 """The members of zip and tar files. Nothing is written under a member's own name, and links are not followed."""
 
+import io
 import shutil
 import stat
 import tarfile
@@ -59,7 +60,7 @@ def tar_members(stream: IO[bytes], name: str, scratch: Path) -> Members:
                     copy = scratch / str(number)
                     with copy.open("wb") as target:
                         shutil.copyfileobj(source, target)
-                    members[member.name.removeprefix("./")] = partial(copy.open, "rb")
+                    members[member.name.removeprefix("./")] = partial(io.FileIO, copy)
                     _check_count(len(members), name)
     except (tarfile.TarError, ValueError, RecursionError):
         raise WordtreeError(f"{name} is a damaged or incomplete tar file. Download it again.") from None

@@ -16,7 +16,7 @@ from wordtree.read.files import File, posts_of, read_file
 from wordtree.read.identity import DELETED, superseded
 from wordtree.read.inputs import Input, Upload, expand
 from wordtree.read.markup import unescape
-from wordtree.read.reading import Reading, brief, counted
+from wordtree.read.reading import Reading, because, brief, counted
 from wordtree.read.streams import Meter, metered
 from wordtree.read.table import joined
 
@@ -30,18 +30,21 @@ def read_batches(
     unit: str | None = None,
     date_order: str | None = None,
     tz: str = "UTC",
+    lasting_keys: bool = True,
 ) -> Iterator[pl.DataFrame]:
     """The posts of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
 
     Batches have the columns of `SCHEMA`, then the user's own as text. They still hold repeated, edited and
-    deleted posts: `superseded` says which rows to drop once all have been seen.
+    deleted posts: `superseded` says which rows to drop once all have been seen. Keys that need not last, because
+    they will meet none from another call, are much quicker to make.
 
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
-    reading = Reading(text_column, unit, date_order, tz)
+    items = expand(inputs)
+    reading = Reading(text_column, unit, date_order, tz, lasting_keys, alone=len(items) == 1)
     versions, sentences = [], 0
     with progress("Reading") as advance:
-        pieces = (posts for item in expand(inputs) for posts in _read(item, reading))
+        pieces = (posts for item in items for posts in _read(item, reading))
         for batch in _evened(pieces):
             versions.append(batch.select("_key", "_version"))
             sentences += batch["_source"].count()
@@ -112,8 +115,7 @@ def _read_path(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
     try:
         with path.open("rb") as stream:
             if path.is_file():
-                # Only the file's own bytes, or the unpacked ones of its siblings, are counted against it.
-                meter = Meter(name, packed=max(path.stat().st_size, 1))
+                meter = Meter(name, on_disk=True, packed=path.stat().st_size)
                 yield from read_file(File(name, stream, meter, path, sibling), reading)
             else:
                 yield from _read_stream(stream, name, reading)
@@ -163,6 +165,6 @@ def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None
     source = reading.files[0] if len(reading.files) == 1 else counted(len(reading.files), "file")
     kinds = f" ({', '.join(reading.kinds)})" if reading.kinds else ""
     omissions = reading.omissions(name_files=len(reading.files) + len(reading.refusals) > 1)
-    omissions += [f"{merged:,} read twice, or later edited or deleted"] * bool(merged)
+    omissions += [because(merged, "duplicate{s} or older version{s}")] * bool(merged)
     skipped = f"; skipped {', '.join(omissions)}" if omissions else ""
     log.log(level, "Read %s from %s%s%s.", " and ".join(amounts) or "0 posts", source, kinds, skipped)

@@ -1,12 +1,10 @@
 """Bluesky's events, views and records, each reduced to the one flat record that `formats.BLUESKY` describes."""
 
-from typing import Any
-
 from wordtree.read.fields import Record
 
 POST = "app.bsky.feed.post"
 _COUNTS = ("likeCount", "repostCount", "replyCount", "indexedAt")
-_RECORD = ("$type", "text", "createdAt", "langs", "facets")
+_RECORD = ("$type", "text", "createdAt", "langs")
 
 # Every field that this module looks at.
 PATHS = (
@@ -31,7 +29,9 @@ def flat_post(item: Record) -> Record | None:
     did, uri = item.get("did") or item.get("repo") or author.get("did"), item.get("uri")
     if uri is None and did and ("rkey" in commit or "path" in commit):
         uri = f"at://{did}/{commit.get('path') or f'{POST}/' + str(commit.get('rkey'))}"
-    if type(record) is not dict or record.get("$type", POST) != POST and record is not item:
+    if type(record) is not dict or (
+        record is not item and not str(record.get("$type", POST)).startswith(POST)
+    ):
         return None
     if uri is not None and POST not in str(uri):
         return None
@@ -42,7 +42,7 @@ def flat_post(item: Record) -> Record | None:
         return None
     post = {
         "uri": uri,
-        "text": _with_whole_links(text, record["facets"]) if "facets" in record else text,
+        "text": text,
         "createdAt": record.get("createdAt") or record.get("created_at"),
         "langs": record.get("langs"),
         "did": did or (uri and str(uri).removeprefix("at://").partition("/")[0]),
@@ -51,22 +51,3 @@ def flat_post(item: Record) -> Record | None:
     if "handle" in author:
         post.update({name: item.get(name) for name in _COUNTS}, handle=author["handle"])
     return post
-
-
-def _with_whole_links(text: str, facets: Any) -> str:
-    """Clients show a link as `example.com/a-long-ti...`, which would be read as words."""
-    try:
-        links = [
-            (facet["index"]["byteStart"], facet["index"]["byteEnd"], feature["uri"])
-            for facet in facets
-            for feature in facet["features"]
-            if "uri" in feature
-        ]
-        data = text.encode()
-        for start, end, uri in sorted(links, reverse=True)[:100]:
-            shown = data[start:end].decode().rstrip(".…").removeprefix("www.")
-            if "." in shown and uri.partition("://")[2].removeprefix("www.").startswith(shown):
-                data = data[:start] + uri.encode() + data[end:]
-        return data.decode()
-    except (AttributeError, LookupError, TypeError, UnicodeError):
-        return text  # Facets are whatever a client wrote.

@@ -18,9 +18,9 @@ _TEXT = """text tweet tweettext tweetcontent content body message post posttext 
     sentimenttext originaltweet tweets texts posts comments messages reviews feedback texto textodotweet
     textodeltweet textodopost tuite tuit conteudo contenido corpo cuerpo mensagem mensaje comentario comentarios
     postagem publicacao publicacion legenda frase resenha resena opiniao opinion"""
-_LESSER_TEXT = """textdisplay article story speech transcript response answer quote status resposta respuesta
+_LESSER_TEXT = """textdisplay article story speech transcript response answer quote desc status resposta respuesta
     avaliacao noticia discurso description summary abstract snippet descricao descripcion resumo resumen"""
-_TITLE = "title headline reviewtitle posttitle subject titulo manchete titular assunto asunto"
+_TITLE = "title headline reviewtitle posttitle titulo manchete titular"
 _NAMES = {
     "time": """createdat createdutc datetime timestamp timestamputc unixtimestamp tweetcreated tweetcreatedat
         created createdtime createtime createdon createddate datecreated creationdate publishedat published
@@ -41,7 +41,10 @@ _NAMES = {
 }
 _TEXT_NAMES = frozenset(f"{_WHOLE_TEXT} {_TEXT} {_LESSER_TEXT} {_TITLE}".split())
 _KNOWN_NAMES = _TEXT_NAMES | frozenset(" ".join(_NAMES.values()).split())
+# People group by these, so they stay as columns even when they also give the time or the author.
+_CATEGORIES = frozenset(("year", "ano", "day", "dia", "speaker", "name", "nome", "nombre", "account", "from"))
 _FLAGS = r"(?i)^\s*(|true|false|verdadeiro|verdadero|falso|yes|no|sim|não|sí?|[01ynft]|\d{10,}|na|nan)\s*$"
+_CLOCK = r"^\s*(1899-12-3\d )?\d\d?[:h]\d\d[^/]*$"  # Excel puts a time of day in 1899.
 _SAMPLE = 200
 
 
@@ -95,10 +98,8 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
         role: [c for c in called(names) if c not in text and _suits(role, sample[c])][:1]
         for role, names in _NAMES.items()
     }
-    if roles["time"]:
-        clocks = [
-            c for c in called("time hora horario hour") if _mostly(sample[c], r"^\s*\d\d?[:h]\d\d[^/]*$")
-        ]
+    if roles["time"] and not _mostly(sample[roles["time"][0]], r"[1-9]0?:\d\d|:\d?[1-9]|^\d{9}"):
+        clocks = [c for c in called("time hora horario hour") if _mostly(sample[c], _CLOCK)]
         roles["time"] += clocks[:1]
     said = {"text": title + text, **roles}
     reading.note(
@@ -108,7 +109,9 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
     if len(roles["time"]) == 2:
         day, clock = roles["time"]
         midnightless = pl.col(day).cast(str).str.replace(r"[ T]\d\d?:\d\d.*", "")
-        derived[day] = pl.concat_str(midnightless, clock, separator=" ", ignore_nulls=True)
+        derived[day] = pl.concat_str(
+            midnightless, pl.col(clock).str.replace(r"^1899\S+ ", ""), separator=" ", ignore_nulls=True
+        )
     return Format(
         "table",
         # A column called tweet_id may still number the rows, so only the values decide what is an id.
@@ -121,6 +124,7 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
         repost=tuple(roles["repost"]),
         url=tuple(roles["url"]),
         derived=derived,
+        extras={c: c for c in roles["time"] + roles["author"] if plain_name(c) in _CATEGORIES},
     )
 
 
@@ -151,7 +155,7 @@ def _text_columns(
 
 def _suits(role: str, values: pl.Series) -> bool:
     if role == "time":
-        return _mostly(values, r"\d{4}|\d[/.-]\w+[/.-]\d") and not _mostly(values, r"^[\[{]")
+        return _mostly(values, r"\d{4}|\d[/. -]\w+[/. -]\d") and not _mostly(values, r"^[\[{]|^\s*1899-")
     if role == "repost":
         return _mostly(values, _FLAGS, share=0.99)
     if role == "url":

@@ -16,6 +16,8 @@ from wordtree.read.reading import Reading
 from wordtree.read.tables import HEADER_SEARCH_ROWS, find_header, numbered, table_drafts
 
 _HEAD_BYTES = 1 << 18
+# Many programs write tabs and never quote. Polars would take the marks out of a text that opens with one.
+_BARE_QUOTES = r'(?m)(?:^|\t)"(?:[^"\t]|"")*(?:"[^"\t\r\n]|\t)'
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Layout:
     lines_above: int
     rows_above: int
     padded: bool  # A space follows each separator.
+    backslashed: bool  # A quote within quotes is written \", as Spark and MySQL do.
     regularity: float  # The share of the first rows that are as wide as the header.
     known: int  # How many of the names are usual ones.
 
@@ -34,7 +37,7 @@ class Layout:
 def find_layout(block: bytes, reading: Reading) -> Layout | None:
     """Try each separator on the first rows, and take the one that gives the most convincing table."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    head = block[:_HEAD_BYTES].decode(errors="ignore")
+    head = re.sub("\r(?!\n)", " ", block[:_HEAD_BYTES].decode(errors="ignore"))
     declared = re.match(r'"?sep=(.)"?\r?\n', head)
     separators = [s for s in ",;\t|" if s in head] or [","]
     if declared and declared[1] in ",;\t|:^~":
@@ -59,12 +62,16 @@ def _layout(head: str, separator: str, reading: Reading) -> Layout | None:
     above, names = find_header(rows, reading)
     widths = [len(row) for row in rows[above:] if any(cell.strip() for cell in row)]
     regularity = widths.count(len(names)) / len(widths) if widths else 1
-    if regularity < 0.8 and all(name.startswith("column_") for name in names):
-        names = ["column_1"]
+    if regularity < 0.5 and not any(is_known(name, reading) for name in names):
+        # The separators are punctuation, in a table of one column.
+        above, names = find_header([[separator.join(row)] for row in rows], reading)
     header = head.split("\n", ends[above] + 1)[max(ends[above] - 1, 0)]
     padded = header.count(separator + " ") >= len(names) - 1 > 0
     known = sum(is_known(name, reading) for name in names)
-    return Layout(separator, names, ends[above], above, padded, regularity, known)
+    backslashed = (
+        separator != "\t" and bool(re.search(r'\\"[^",;|\r\n]', head)) and '""' not in head.replace('\\"', "")
+    )
+    return Layout(separator, names, ends[above], above, padded, backslashed, regularity, known)
 
 
 def looks_like_table(layout: Layout, reading: Reading) -> bool:
@@ -84,6 +91,8 @@ def read_delimited(blocks: Iterable[bytes], layout: Layout, reading: Reading) ->
 
 
 def _tables(blocks: Iterator[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:
+    if layout.backslashed:
+        blocks = (re.sub(rb'\\([\\"])', lambda m: b'""' if m[1] == b'"' else m[1], block) for block in blocks)
     first, start = next(blocks), 0
     for _ in range(layout.lines_above):
         start = first.find(b"\n", start) + 1
@@ -92,8 +101,9 @@ def _tables(blocks: Iterator[bytes], layout: Layout, reading: Reading) -> Iterat
         last, block = not block, carried + block
         if not block:
             break
-        end = len(block) if last else _end_of_rows(block)
-        table = _parse_quickly(block[:end], layout) if end else None
+        end, table = len(block), _parse_quickly(block, layout)
+        if table is None and not last and 0 < (end := _end_of_rows(block)) < len(block):
+            table = _parse_quickly(block[:end], layout)
         if table is not None:
             yield numbered(table, row)
             row, carried = row + table.height, block[end:]
@@ -118,6 +128,12 @@ def _end_of_rows(block: bytes) -> int:
 def _parse_quickly(block: bytes, layout: Layout) -> pl.DataFrame | None:
     if layout.padded or block[-8:].rstrip().endswith(b"\n```"):
         return None
+    if (
+        layout.separator == "\t"
+        and b'"' in block
+        and pl.Series([block]).cast(str).str.contains(_BARE_QUOTES)[0]
+    ):
+        return None
     try:
         with warnings.catch_warnings(action="error"):
             return pl.read_csv(
@@ -135,18 +151,18 @@ def _parse_carefully(
     block: bytes, layout: Layout, row: int, last: bool, reading: Reading
 ) -> tuple[pl.DataFrame, int, bytes]:
     """The block's rows, the next row's number, and the start of a row that goes on in the next block."""
-    lines = io.StringIO(block.decode(), newline="\n").readlines()
+    lines = io.StringIO(block.decode(), newline="").readlines()
     width, at = len(layout.names), 0
     rows, numbers = [], []
     while at < len(lines):
         cells, used = _next_row(lines, at, layout)
         if used is None and not last:
             break
-        cells = _fitted(cells, layout, reading)
-        if cells is None:
+        fitted = _fitted(cells, layout, reading)
+        if fitted is None:
             reading.skip("with the wrong number of fields", [row])
         elif lines[at].strip() not in ("", "```"):
-            rows.append(cells + [""] * (width - len(cells)))
+            rows.append(fitted + [""] * (width - len(fitted)))
             numbers.append(row)
         at, row = at + (used or 1), row + 1
     table = pl.DataFrame(rows, schema=dict.fromkeys(layout.names, pl.String), orient="row")
@@ -165,11 +181,13 @@ def _next_row(lines: list[str], at: int, layout: Layout) -> tuple[list[str], int
         cells = next(reader)
     except csv.Error as error:
         # Quotes that break the rules were never meant as quoting: they are part of the text.
-        if len(literal) > len(layout.names) > 1:
-            escaped = csv.reader([lines[at].rstrip("\r\n")], delimiter=layout.separator, escapechar="\\")
-            literal = next(escaped, literal)
         return literal, None if "end of data" in str(error) else 1
-    if len(cells) != len(layout.names) == len(literal):
+    width = len(layout.names)
+    swallowed = lines[at + 1 : at + reader.line_num]
+    whole_rows = (
+        layout.separator == "\t" and swallowed and all(line.count("\t") == width - 1 for line in swallowed)
+    )
+    if len(literal) == width and (len(cells) != width or (whole_rows and width > 1)):
         return literal, 1
     return cells, reader.line_num
 

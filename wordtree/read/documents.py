@@ -57,7 +57,9 @@ def _in_paragraphs(lines: list[str], groups: int) -> bool:
 def _numbered_lines(blocks: Iterable[bytes]) -> Iterator[pl.DataFrame]:
     first = 1
     for block in blocks:
-        lines = pl.Series("text", [block]).cast(str).str.split("\n").explode()[:-1].str.strip_chars()
+        lines = pl.Series("text", [block]).cast(str)
+        lines = lines.str.replace_all(r"\r\n?", "\n") if b"\r" in block else lines
+        lines = lines.str.split("\n").explode()[:-1].str.strip_chars()
         yield lines.to_frame().with_columns(_row=pl.int_range(first, first + len(lines)))
         first += len(lines)
 
@@ -78,8 +80,7 @@ def read_prose(blocks: Iterable[bytes], reading: Reading) -> Iterator[pl.DataFra
         lines = pl.concat([carried, lines])
         gaps = (lines["text"] == "").arg_true()
         end = gaps[-1] + 1 if len(gaps) and lines.height - gaps[-1] < limits.BATCH_POSTS else lines.height
-        # The last paragraph of a full block goes on in the next.
-        end = end if lines.estimated_size() > limits.BLOCK_BYTES / 2 else lines.height
+        # The last paragraph may go on in the next block.
         carried = lines[end:]
         yield _prose_sentences(lines[:end], reading)
     yield _prose_sentences(carried, reading)

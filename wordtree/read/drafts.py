@@ -4,10 +4,9 @@ import polars as pl
 from polars import col
 
 from wordtree.read.formats import Format, Paths
-from wordtree.read.markup import html_to_text, unescape
+from wordtree.read.markup import html_to_text, unescape, where
 from wordtree.read.reading import Reading
 from wordtree.read.table import RESERVED
-from wordtree.read.times import x_time
 
 _NO = ["", "0", "0.0", "false", "falso", "no", "n", "f", "não", "nao", "na", "n/a", "nan", "none", "null"]
 _NOTHING = pl.lit(None, pl.String)
@@ -29,8 +28,7 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
     def first(paths: Paths, *, strip: bool = typed) -> pl.Expr:
         columns = [pl.lit(filled[path]) for path in paths if path in filled]
         if strip:
-            columns = [column.cast(str).str.strip_chars() for column in columns]
-            columns = [pl.when(column != "").then(column) for column in columns]
+            columns = [pl.lit(_stripped(filled[path].cast(str))) for path in paths if path in filled]
         return pl.coalesce(columns) if columns else _NOTHING
 
     def prose(paths: Paths) -> pl.Expr:
@@ -51,12 +49,13 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
         _identity=first(kind.identity),
         _version=_moment(first(kind.edited)),
     )
-    text = col("text").str.strip_chars() if typed else col("text")
+    text = pl.lit(_stripped(draft["text"])) if typed else col("text")
     if any(path in filled for path in kind.title):
         text = _titled(prose(kind.title).str.strip_chars(), text)
     original = prose(kind.original)
     draft = draft.with_columns(text=original.fill_null(text), repost=col("repost") | original.is_not_null())
-    draft = _identified(_with_sound_ids(draft, reading) if typed else draft, kind)
+    draft = _with_sound_ids(draft, reading) if typed else draft
+    draft = _identified(draft, kind, _network(draft, kind) if typed else pl.lit(kind.network, pl.String))
     return draft.hstack([fields[path].cast(str).alias(name) for name, path in others.items()])
 
 
@@ -72,6 +71,16 @@ def _other_columns(fields: pl.DataFrame, kind: Format) -> dict[str, str]:
                 name += "_2"
             others[name] = path
     return others
+
+
+def _stripped(values: pl.Series) -> pl.Series:
+    """Without surrounding spaces, and null if that leaves nothing. Few values need it, so the rest are not copied."""
+    data = values.cast(pl.Binary).bin
+    first, last = data.get(0, null_on_oob=True), data.get(-1, null_on_oob=True)
+    padded = (
+        (first <= 0x20) | (last <= 0x20) | (first == 0xC2) | (last == 0xA0) | (data.size() == 0)
+    )  # C2 A0: no-break
+    return where(values, padded, lambda few: few.str.strip_chars().replace("", None))
 
 
 def _plain(texts: pl.Series, kind: Format) -> pl.Series:
@@ -98,7 +107,7 @@ def _moment(times: pl.Expr) -> pl.Expr:
 def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Forget ids that a spreadsheet has rounded: different posts now share them."""
     ids = col("id")
-    if not draft["id"].str.contains(r"[.,]\d|\d[eE]\+?\d\d$|^\d{14,}00$").any():
+    if not draft["id"].str.contains(r"^[0-9](?:[0-9]*[.,eE]|[0-9]{14,}00$)").any():
         return draft
     long = ids.str.contains(r"^\d{17,}$")
     zeros = long & ids.str.ends_with("00")
@@ -112,24 +121,38 @@ def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     return draft.with_columns(id=pl.when(~rounded).then(ids.str.replace(r"^(\d+)[.,]0+$", "$1")))
 
 
-def _identified(draft: pl.DataFrame, kind: Format) -> pl.DataFrame:
+def _network(draft: pl.DataFrame, kind: Format) -> pl.Expr:
+    """The network of each row of a table, or null where its id may be only the table's own numbering."""
+    ids = col("id")
+    if kind.network not in ("x", None):
+        return pl.lit(kind.network)
+    shortest = 8 if kind.network else 15
+    if not (draft["id"].str.len_bytes() >= shortest).any():
+        return _NOTHING
+    on_x = ids.str.contains(rf"^[1-9][0-9]{{{shortest - 1},18}}$")
+    network = pl.when(on_x).then(pl.lit("x")).when(ids.str.starts_with("at://")).then(pl.lit("bluesky"))
+    if draft["id"].drop_nulls().n_unique() == draft["id"].count():
+        return network
+    # An id beside different texts names something else, such as a thread. If many do, they all do.
+    shared = ids.is_not_null() & (col("text").n_unique().over("id") > 1)
+    return pl.when(~shared & (shared.mean() < 0.1)).then(network)
+
+
+def _identified(draft: pl.DataFrame, kind: Format, network: pl.Expr) -> pl.DataFrame:
     """Add the network, the link, and the `_identity` that is the same wherever the post turns up."""
-    ids, url, network = col("id"), col("url"), pl.lit(kind.network, pl.String)
-    if kind.network is None:
-        if not (draft["id"].str.len_bytes() >= 15).any():
-            return draft
-        # In any other table only these forms are ids, rather than the table's own numbering.
-        network = pl.when(ids.str.contains(r"^[1-9][0-9]{14,18}$")).then(pl.lit("x"))
-        network = network.when(ids.str.starts_with("at://")).then(pl.lit("bluesky"))
+    ids, url = col("id"), col("url")
     draft = draft.with_columns(_network=network)
-    if kind.network is None and draft["id"].n_unique() < draft.height:
-        # An id that stands beside different texts names something else, such as a thread.
-        draft = draft.with_columns(_network=pl.when(col("text").n_unique().over("id") == 1).then("_network"))
+    if not draft["_network"].count():
+        return draft.drop("_identity")
     if kind.network in ("x", None):
         edit = pl.when(col("_identity") != ids).then(ids.cast(pl.Int64, strict=False).clip(0, 1 << 62))
         draft = draft.with_columns(_version=col("_version").fill_null(edit))
     if kind.network == "x":
-        url = url.fill_null(pl.when(x_time(ids).is_not_null()).then("https://x.com/i/status/" + ids))
+        url = url.fill_null(
+            pl.when(col("_network") == "x", ids.str.contains("^[0-9]+$")).then(
+                "https://x.com/i/status/" + ids
+            )
+        )
     if kind.network in ("bluesky", None) and draft["id"].str.starts_with("at://").any():
         page = ids.str.replace("at://", "https://bsky.app/profile/", literal=True)
         page = page.str.replace("/app.bsky.feed.post/", "/post/", literal=True)

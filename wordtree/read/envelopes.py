@@ -9,7 +9,7 @@ from typing import Any
 from wordtree.read import bluesky, limits
 from wordtree.read.columns import is_text_name
 from wordtree.read.fields import Record
-from wordtree.read.formats import BLUESKY, X_V2, X_WEB, Format, recognise
+from wordtree.read.formats import BLUESKY, NOT_POSTS, X_V2, X_WEB, Format, recognise
 from wordtree.read.reading import Reading
 
 
@@ -27,7 +27,7 @@ class Removal:
 Found = tuple[Format | Removal | str | None, Record]
 Opener = Callable[[Record, int], list[Found]]
 
-NOT_POSTS = "not posts"
+OTHER_EVENTS = "other Bluesky event{s}"
 
 # Fields that hold further records, and the other fields that this module looks at.
 WRAPPERS = (
@@ -49,9 +49,13 @@ PATHS = (
     *bluesky.PATHS,
 )
 _NOTICES = {
-    **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notices"),
-    **{"errors": "error replies", "meta": "empty pages", "noResults": "empty pages"},
-    **{"like": "likes", "dmConversation": "private", "noteTweet": NOT_POSTS},
+    **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notice{s}"),
+    "errors": "error response{s}",
+    "meta": "empty page{s}",
+    "noResults": "empty page{s}",
+    "like": "like{s}",
+    "dmConversation": "private",
+    "noteTweet": NOT_POSTS,
 }
 
 
@@ -63,7 +67,8 @@ def unwrap(value: Any, depth: int = 0) -> list[Found]:
         opener = opener_for(tuple(value))
         return opener(value, depth + 1) if callable(opener) else [(opener, value)]
     if type(value) is list:
-        return [found for item in value for found in unwrap(item, depth + 1)]
+        # Bare strings in a list may be the cells of a row, so they are not taken for posts.
+        return [found for item in value for found in unwrap(None if type(item) is str else item, depth + 1)]
     return [(None, {"text": value})] if type(value) is str else [(NOT_POSTS, {})]
 
 
@@ -81,6 +86,24 @@ def opener_for(names: tuple[str, ...]) -> Opener | Format | str | None:
     return None if "text" in fields else _own_json
 
 
+def as_rows(document: Any) -> Any:
+    """The rows of a table that was saved by column, by id or in pandas' other ways. Anything else is unchanged."""
+    if type(document) is not dict or not document:
+        return document
+    names, rows = document.get("columns"), document.get("data")
+    if type(names) is list and type(rows) is list and all(type(row) is list for row in rows):
+        return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    parts = list(document.values())
+    if len({type(part) for part in parts}) > 1 or type(parts[0]) not in (dict, list):
+        return document
+    columns = [list(part.values()) if type(part) is dict else part for part in parts]
+    texts = [cells for name, cells in zip(document, columns, strict=True) if is_text_name(name, _NO_OPTIONS)]
+    if len(set(map(len, columns))) == 1 and any(cells and type(cells[0]) is str for cells in texts):
+        return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    by_id = type(parts[0]) is dict and all(any(map(str.isdigit, name)) for name in document)
+    return parts if by_id else document
+
+
 def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[Found]:
     """A row of somebody's own table, or an object around the rows, or around one post."""
     if any(
@@ -91,11 +114,12 @@ def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[
         if type(inner := record.get(name)) is dict and (found := unwrap(inner, depth)) and found[0][0]:
             return found
     lists = {k: v for k, v in record.items() if type(v) is list and v and k not in ("errors", "@context")}
-    rows = [v for k, v in lists.items() if type(v[0]) is dict or (type(v[0]) is str and k in _LISTS)]
-    if rows and (lists.keys() & _LISTS or len(record) < 4 or len(max(rows, key=len)) > 20):
-        return unwrap(next((v for k, v in lists.items() if k in _LISTS), max(rows, key=len)), depth)
+    named = [v for k, v in lists.items() if k in _LISTS and type(v[0]) in (dict, str)]
+    rows = max(named or [v for v in lists.values() if type(v[0]) is dict], key=len, default=[])
+    if named or (rows and (len(record) < 4 or len(rows) > 20)):
+        return [found for row in rows for found in unwrap(row, depth)]
     if any(record.get(name) == [] for name in _LISTS):
-        return [("empty pages", record)]
+        return [("empty page{s}", record)]
     return [(otherwise, record)]
 
 
@@ -114,6 +138,8 @@ _LISTS = frozenset(
         "children",
         "data",
         "rows",
+        "messages",
+        "comments",
     )
 )
 
@@ -125,12 +151,12 @@ def _data(page: Record, depth: int) -> list[Found]:
         return _own_json(page, depth)
     items = data if type(data) is list else [data]
     if not items:
-        return [("empty pages", page)]
+        return [("empty page{s}", page)]
     first = items[0] if type(items[0]) is dict else {}
     if "tweet_count" in first:
-        return [("counts of posts", item) for item in items]
+        return [("count{s} of posts", item) for item in items]
     if "username" in first and page.keys() & _V2_PAGE and "text" not in first:
-        return [("user profiles", item) for item in items]
+        return [("user profile{s}", item) for item in items]
     if "text" in first and "id" in first and (page.keys() & _V2_PAGE or recognise(first) is X_V2):
         return _v2_posts(items, page.get("includes"))
     if "source_platform" not in page and type(data) is dict and (posts := list(_web_posts(data, depth))):
@@ -190,7 +216,7 @@ def _bluesky(item: Record, depth: int) -> list[Found]:
     account = item.get("account", item)
     if type(account) is dict and account.get("active") is False:
         return [(Removal("bluesky", "author", str(item.get("did") or account.get("did"))), item)]
-    return [("other Bluesky events", item)]
+    return [(OTHER_EVENTS, item)]
 
 
 def _typed_record(item: Record, depth: int) -> list[Found]:
@@ -204,7 +230,7 @@ def _mastodon_event(event: Record, depth: int) -> list[Found]:
     if name == "delete":
         return [(Removal("mastodon", "id", str(payload)), event)]
     if name not in ("update", "status.update"):
-        return [("other Mastodon events", event)]
+        return [("other Mastodon event{s}", event)]
     try:
         return unwrap(json.loads(payload) if type(payload) is str else payload, depth)
     except ValueError:
@@ -219,7 +245,9 @@ def _x_deletion(notice: Record, depth: int) -> list[Found]:
 
 
 def _snscrape_other(record: Record, depth: int) -> list[Found]:
-    return [("user profiles", record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
+    return (
+        [("user profile{s}", record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
+    )
 
 
 _OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (

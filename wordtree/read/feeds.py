@@ -1,6 +1,5 @@
 """RSS and Atom. An entry is a post, unless the feed is a blog of long articles, which are documents."""
 
-import calendar
 import io
 from typing import Any
 
@@ -84,14 +83,17 @@ def _fields(entry: Any, feed: Any) -> dict[str, Any]:
         else f"{feed.get('link') or feed.get('title')} {name}",
         "title": _html(entry.get("title_detail")),
         "text": _html(body),
-        "created_at": (published or updated)
-        and "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*(published or updated)),
-        "updated": updated and calendar.timegm(updated) * 10**6,
+        "created_at": _iso(published or updated),
+        "updated": _iso(updated),
         "author": entry.get("author") or feed.get("author"),
         "lang": (body or {}).get("language") or feed.get("language"),
         "url": entry.get("link"),
         "wp_status": entry.get("wp_status"),
     }
+
+
+def _iso(time: Any) -> str | None:
+    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time) if time else None
 
 
 def _html(detail: Any) -> str | None:

@@ -17,7 +17,7 @@ import polars as pl
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.inputs import PACKED, worth_reading
-from wordtree.read.reading import NoPostsError, Reading, brief
+from wordtree.read.reading import NoPostsError, Reading, because, brief
 from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks, whole_lines
 from wordtree.read.table import finish
 
@@ -78,7 +78,24 @@ def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
             reader = read_parquet if magic.startswith(_PARQUET) else read_workbook
             yield from posts_of(file.name, lambda: reader(path, reading), reading)
     else:
-        yield from posts_of(file.name, lambda: _read_text(file, magic, reading), reading)
+        pace = _ahead if file.meter.on_disk else iter
+        yield from posts_of(file.name, lambda: pace(_read_text(file, magic, reading)), reading)
+
+
+def _ahead(drafts: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parse a large file's next block on another core while the caller works on the last."""
+    draft = next(drafts, None)
+    if draft is None or draft.estimated_size() < limits.BLOCK_BYTES / 4:
+        yield from chain([] if draft is None else [draft], drafts)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+    from contextvars import copy_context
+
+    with ThreadPoolExecutor(1) as worker:
+        while draft is not None:
+            following = worker.submit(copy_context().run, lambda: next(drafts, None))
+            yield draft
+            draft = following.result()
 
 
 def posts_of(
@@ -96,7 +113,7 @@ def posts_of(
     if found:
         reading.files.append(name)
     elif len(reading.refusals) == refusals:
-        holds = ", ".join(f"{count:,} {reason}" for reason, count in (reading.skipped - skipped).items())
+        holds = ", ".join(because(count, reason) for reason, count in (reading.skipped - skipped).items())
         what = f"no posts, only {holds}" if holds else "no posts"
         reading.refusals.append(NoPostsError(f"{name} has {what}. Check that it is the right export."))
 
@@ -123,7 +140,9 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 def _read_members(
     file: File, members: dict[str, Callable[[], IO[bytes]]], reading: Reading
 ) -> Iterator[pl.DataFrame]:
-    for name in worth_reading(members, file.name):
+    names = worth_reading(members, file.name)
+    reading.alone &= len(names) == 1
+    for name in names:
 
         def sibling(other: str, folder: str = name[: name.rfind("/") + 1]) -> IO[bytes] | None:
             return members[folder + other]() if folder + other in members else None
@@ -165,6 +184,8 @@ def _read_text(file: File, magic: bytes, reading: Reading) -> Iterator[pl.DataFr
         first += next(rest, b"")
     if not first or first.isspace():
         raise NoPostsError(f"{file.name} is empty. Check that the export finished.")
+    if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
+        raise NoPostsError(f"{file.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
     suffixes = [suffix for suffix in PurePosixPath(file.name.lower()).suffixes if suffix not in PACKED]
     suffix = suffixes[-1] if suffixes else ""
     fence = re.match(rb"```json\w*", first)

@@ -13,6 +13,8 @@ from polars import col
 
 Paths = tuple[str, ...]
 
+NOT_POSTS = "of other kinds"
+
 
 @dataclass(frozen=True, eq=False)
 class Format:
@@ -157,7 +159,7 @@ APIFY = Format(
     author=("author.userName",),
     repost=("isRetweet",),
     url=("url",),
-    skip={"not posts": (col("type") == "mock_tweet") | (col("noResults") == "true")},
+    skip={NOT_POSTS: (col("type") == "mock_tweet") | (col("noResults") == "true")},
 )
 
 FOUR_CAT = Format(
@@ -234,8 +236,8 @@ OUTBOX = Format(
         "language": col("object.contentMap").str.extract(r'^\{"([\w-]+)"'),
     },
     skip={
-        "boosts, which have no text": col("type") == "Announce",
-        "not posts": ~col("type").is_in(["Create", "Update"]),
+        "textless boost{s}": col("type") == "Announce",
+        NOT_POSTS: ~col("type").is_in(["Create", "Update"]),
         "private": ~_AUDIENCE.str.contains(r'(?:/ns/activitystreams#|as:|")Public\b'),
     },
 )

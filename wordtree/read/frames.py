@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ def read_frame(frame: Any, reading: Reading) -> Iterator[pl.DataFrame]:
         frame = frame.collect()
     elif not isinstance(frame, pl.DataFrame):
         frame = _from_pandas(frame, reading)
-    return table_drafts(_pieces(frame.lazy(), frame.height, reading), reading, whole=True)
+    return table_drafts(_pieces(frame.iter_slices(limits.BATCH_POSTS), reading), reading, whole=True)
 
 
 def _from_pandas(frame: Any, reading: Reading) -> pl.DataFrame:
@@ -49,17 +49,20 @@ def read_parquet(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
             raise WordtreeError(
                 f"{reading.name} claims {rows:,} rows, far more than its size can hold. Check it."
             )
-        yield from table_drafts(_pieces(table, rows, reading), reading)
+        yield from table_drafts(
+            _pieces(table.collect_batches(chunk_size=limits.BATCH_POSTS), reading), reading
+        )
     except _FAILURES:
         raise WordtreeError(f"{reading.name} is a damaged Parquet file. Copy or export it again.") from None
 
 
-def _pieces(table: pl.LazyFrame, rows: int, reading: Reading) -> Iterator[pl.DataFrame]:
-    size = 2 * limits.BATCH_POSTS
-    for start in range(0, rows, size):
-        columns = [simple for column in table.slice(start, size).collect() for simple in _simple(column)]
+def _pieces(tables: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
+    first = 1
+    for table in tables:
+        columns = [simple for column in table for simple in _simple(column)]
         check_width(len(columns), reading)
-        yield numbered(pl.DataFrame(list({column.name: column for column in columns}.values())), start + 1)
+        yield numbered(pl.DataFrame(list({column.name: column for column in columns}.values())), first)
+        first += table.height
 
 
 def _simple(column: pl.Series) -> list[pl.Series]:

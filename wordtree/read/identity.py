@@ -5,33 +5,45 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
+from wordtree.read.reading import Reading
+
 # The version of a row that only says that its post was deleted. It replaces the post, and then itself.
 DELETED = (1 << 63) - 1
+_SPREAD = 0x1E3779B97F4A7C15  # Any large odd number: multiplying by it spreads a time over all 64 bits.
 
 
 def keys_of(names: pl.Series) -> pl.Series:
     """Keys are stored in collections, so they come from XXH3, whose values are fixed by its specification."""
-    digests = list(map(xxh3_64_intdigest, names.cast(pl.Binary).to_list()))
-    return pl.Series("_key", digests, dtype=pl.UInt64)
+    data = names.cast(pl.Binary)
+    # Short slices reuse the same memory, which halves the time.
+    slices = (data.slice(start, 4096).to_list() for start in range(0, max(len(data), 1), 4096))
+    return pl.concat(
+        [pl.Series("_key", list(map(xxh3_64_intdigest, it)), pl.UInt64) for it in slices], rechunk=True
+    )
 
 
-def with_keys(drafts: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def with_keys(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
     """Key one file's posts: by `_identity`, or else by content and which repeat of that content each is."""
-    repeats = _Repeats()
+    digest = keys_of if reading.lasting_keys else pl.Series.hash
+    repeats, rows = _Repeats(), 0
     for draft in drafts:
-        content = pl.concat_str(
-            pl.col("created_at").to_physical().cast(str).fill_null(""),
-            pl.col("author").fill_null(""),
-            pl.col("_source").fill_null(""),
-            "text",
-            separator="\x1f",
-        )
-        anonymous = draft["_identity"].is_null()
+        names, anonymous = draft["_identity"], draft["_identity"].is_null()
         if not anonymous.any():
-            yield draft.with_columns(keys_of(draft["_identity"]))
-            continue
-        keys = keys_of(draft.select(pl.coalesce("_identity", content)).to_series())
-        yield draft.with_columns((keys ^ (repeats.count(keys) * anonymous.cast(pl.UInt64))).alias("_key"))
+            keys = digest(names)
+        elif reading.alone and not reading.lasting_keys:
+            # With no other file to meet, a post that has no id is simply itself.
+            keys = pl.int_range(rows, rows + draft.height, dtype=pl.UInt64, eager=True)
+            keys = keys if anonymous.all() else keys.zip_with(anonymous, digest(names))
+        else:
+            parts = (pl.col("author").fill_null(""), pl.col("_source").fill_null(""), "text")
+            content = draft.select(pl.concat_str(parts, separator="\x1f")).to_series()
+            keys = digest(content if anonymous.all() else names.fill_null(content))
+            counted = anonymous.cast(pl.UInt64)
+            time = draft["created_at"].to_physical().fill_null(0).reinterpret(signed=False)
+            keys = (keys + time * counted * _SPREAD).alias("_key")
+            keys ^= repeats.count(keys) * counted
+        rows += draft.height
+        yield draft.with_columns(_key=keys)
 
 
 class _Repeats:

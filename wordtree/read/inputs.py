@@ -33,10 +33,24 @@ class PandasFrame(Protocol):
 Input = str | Path | Upload | Sequence[str] | Sequence[Mapping[str, Any]] | pl.DataFrame | PandasFrame
 
 PACKED = frozenset((".gz", ".zst", ".zstd", ".bz2", ".xz"))
-_READABLE = PACKED | frozenset(
-    """.csv .tsv .tab .json .jsonl .ndjson .js .sse .txt .text .md .markdown .html .htm .xhtml .xml .rss .atom
-    .xlsx .xlsm .xls .ods .parquet .zip .tar .tgz .wordtree""".split()
-)
+_READABLE = PACKED | {
+    *(
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".xlsx",
+        ".xlsm",
+        ".xls",
+        ".ods",
+        ".parquet",
+        ".json",
+        ".jsonl",
+        ".ndjson",
+        ".js",
+    ),
+    *(".sse", ".txt", ".text", ".md", ".markdown", ".html", ".htm", ".xhtml", ".xml", ".rss", ".atom"),
+    *(".zip", ".tar", ".tgz", ".wordtree"),
+}
 _X_POSTS = re.compile(r"(?i)(.*?)(?:data/)?(?:tweets?(?:-part\d+)?|js/tweets/\d{4}_\d\d)\.js")
 _X_SIGNS = re.compile(r"(?i)(.*?/|)(?:data/(?:tweets?|account|manifest|js/tweet_index)|account)\.js")
 _ABOUT = re.compile(r"(?i)(readme|licen[cs]e|leia-?me)\b")
@@ -93,7 +107,8 @@ def worth_reading(names: Collection[str], container: str) -> list[str]:
     )
     accounts |= {root for root in outboxes if f"{root}actor.json" in names or f"{root}likes.json" in names}
     roots = tuple(accounts)
-    chosen, passed = [], []
+    chosen: list[str] = []
+    passed: list[str] = []
     for name in sorted(names, key=_natural_order):
         if name.startswith(roots):
             posts = _X_POSTS.fullmatch(name)
@@ -108,6 +123,8 @@ def worth_reading(names: Collection[str], container: str) -> list[str]:
         raise WordtreeError(
             f"{container} holds {holds}, and nothing to read. Try CSV, JSON, Excel or text files."
         )
+    if accounts:
+        log.info("%s: of an account's archive, only the public posts are read", container)
     if passed:
         log.info(
             "%s: passed over %s, such as %s", container, counted(len(passed), "other file"), brief(passed[0])

@@ -8,13 +8,15 @@ from functools import lru_cache
 from typing import Any, TypedDict, Union
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from wordtree.read import envelopes, limits
-from wordtree.read.envelopes import Found, opener_for
+from wordtree.read.envelopes import OTHER_EVENTS, Found, as_rows, opener_for
 from wordtree.read.fields import Tree, path_tree
 from wordtree.read.formats import FORMATS, Format
 from wordtree.read.payloads import TOO_DEEP, PayloadReader, found_in, own_fields
+from wordtree.read.tables import numbered
 
 _WHOLE = msgspec.json.Decoder()
 _SAMPLE = 20
@@ -25,7 +27,10 @@ class ValueReader(PayloadReader):
 
     def draft_lines(self, block: bytes, first: int) -> Generator[pl.DataFrame, None, int]:
         """Drafts from a block of JSON Lines. Returns how many lines it had."""
-        lines = block.split(b"\n")[:-1]
+        if (table := _flat_table(block)) is not None:
+            yield self.draft_table(numbered(table, first))
+            return table.height
+        lines = block.splitlines()  # Of bytes, this splits only at CR and LF.
         yield from self.draft_values(lines, first)
         return len(lines)
 
@@ -39,6 +44,8 @@ class ValueReader(PayloadReader):
     def _draft(self, texts: Sequence[Any], first: int) -> pl.DataFrame:
         decoder = self._decoder_for(texts)
         values = _decoded(texts, decoder)
+        if len(values) == 1 and first == 1:
+            values = [as_rows(values[0])]
         if set(map(type, values)) == {dict}:
             kinds = {opener_for(names) for names in set(map(tuple, values))}
             kind = kinds.pop()
@@ -48,26 +55,57 @@ class ValueReader(PayloadReader):
         found: list[Found] = []
         numbers: list[int] = []
         for number, value in enumerate(values, first):
-            inside = value.found if type(value) is _Unread else found_in(value)
-            if decoder is not _WHOLE and inside and inside[0][0] is None:
+            inside = self._found_in(value)
+            if (
+                decoder is not _WHOLE
+                and inside
+                and type(inside[0][0]) is not Format
+                and inside[0][0] != OTHER_EVENTS
+            ):
                 # It is in no known format, so the fields that matter may be the ones left out.
-                value = _decoded([texts[number - first]], _WHOLE)[0]
-                inside = value.found if type(value) is _Unread else found_in(value)
+                inside = self._found_in(_decoded([texts[number - first]], _WHOLE)[0])
             found += inside
             numbers += [number] * len(inside)
         return self.draft(found, numbers)
+
+    def _found_in(self, value: Any) -> list[Found]:
+        return value.found if type(value) is _Unread else found_in(value, self.reading.text_column)
 
     def _decoder_for(self, texts: Sequence[Any]) -> "msgspec.json.Decoder[Any]":
         sample = texts[:: len(texts) // _SAMPLE + 1]
         if len(texts) < _SAMPLE:
             return _WHOLE
-        found = [
-            it for value in _decoded(sample, _WHOLE) if type(value) is not _Unread for it in found_in(value)
-        ]
+        found = [it for value in _decoded(sample, _WHOLE) for it in self._found_in(value)]
         if any(kind is None for kind, _ in found):
             return _WHOLE
         fields = own_fields([record for kind, record in found if isinstance(kind, Format)])
         return _pruning_decoder((*fields, self.reading.text_column or "text"))
+
+
+def _flat_table(block: bytes) -> pl.DataFrame | None:
+    """Lines that are all rows of one simple table, which Polars reads several times quicker than Python can."""
+    sample = _decoded(block[: block.rfind(b"\n", 0, 1 << 14) + 1].splitlines(), _WHOLE)
+    if set(map(type, sample)) != {dict} or any(found_in(row) != [(None, row)] for row in sample):
+        return None
+    kinds = {name: type(value) for row in sample for name, value in row.items() if value is not None}
+    names = list(dict.fromkeys(name for row in sample for name in row))
+    if {dict, list} & set(kinds.values()) or not all(name.isidentifier() for name in names):
+        return None
+    try:
+        table = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
+    except pl.exceptions.PolarsError:
+        return None
+    # Polars passes over fields that the sample lacked. There were none if every quotation mark is accounted for:
+    # two for a name, two for a string, and those within strings. A null has a name, unless it was left out.
+    strings = [name for name in names if kinds.get(name, str) is str]
+    within = (
+        table.select(pl.col(strings).str.count_matches('"', literal=True).sum()).row(0) if strings else ()
+    )
+    expected = 2 * sum(table[name].count() for name in names + strings) + sum(within)
+    nulls = sum(table.null_count().row(0))
+    data = np.frombuffer(block, np.uint8)
+    accounted = np.count_nonzero(data == ord('"')) in (expected, expected + 2 * nulls)
+    return table if accounted and np.count_nonzero(data == ord("\n")) == table.height else None
 
 
 def decoded(texts: Sequence[Any], *, pruned: bool) -> list[Any]:
@@ -130,7 +168,7 @@ def _object_type(tree: Tree) -> Any:
 
 def _or_anything(record: Any) -> Any:
     simple = Union[record, str, int, float, bool, None]  # noqa: UP007
-    return Union[simple, list[simple]]  # type: ignore[valid-type]  # noqa: UP007
+    return Union[simple, list[simple]]  # noqa: UP007
 
 
 @contextmanager

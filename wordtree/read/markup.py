@@ -33,9 +33,10 @@ def _unescape(texts: pl.Series) -> pl.Series:
 
 
 def without_elements(pages: pl.Series, *names: str) -> pl.Series:
-    """Remove comments and the named elements, with all that they hold."""
-    elements = "|".join(rf"<{name}(?:\s[^<>]*)?>.*?(?:</{name}\s*>|\z)" for name in names)
-    return pages.str.replace_all(rf"(?is)<!--.*?(?:-->|\z)|{elements}", "")
+    """Remove the named elements, with all that they hold."""
+    for name in names:
+        pages = pages.str.replace_all(rf"(?is)<{name}(?:\s[^<>]*[^<>/]|\s)?>.*?</{name}\s*>", "")
+    return pages
 
 
 def html_to_text(pages: pl.Series, *, line_break: str = "\n") -> pl.Series:
@@ -44,7 +45,9 @@ def html_to_text(pages: pl.Series, *, line_break: str = "\n") -> pl.Series:
     Inline tags go without leaving a space, because Mastodon splits tags, mentions and links across spans.
     """
     return unescape(
-        without_elements(pages, "script", "style")
+        pages.str.replace_all(
+            r"(?is)<!--.*?(?:-->|\z)|<(?:script|style)\b.*?(?:</(?:script|style)\s*>|\z)", ""
+        )
         .str.replace_all(r'<p class="quote-inline">[^<]*(?:</?(?:a|span)\b[^<>]*>[^<]*)*</p>', "")
         .str.replace_all(r"[ \t\r\n]{2,}|[\t\r\n]", " ")
         .str.replace_all(rf"(?i)(?: ?</?(?:{_BLOCKS})(?:[\s/]{_ATTRIBUTES})?> ?)+", "\n\n")

@@ -12,7 +12,7 @@ from wordtree.read import limits
 from wordtree.read.drafts import draft_posts
 from wordtree.read.envelopes import Found, Removal, unwrap
 from wordtree.read.fields import Record, flatten, path_tree, pick, text_column
-from wordtree.read.formats import Format
+from wordtree.read.formats import NOT_POSTS, Format
 from wordtree.read.identity import DELETED, keys_of
 from wordtree.read.reading import NoPostsError, Reading
 from wordtree.read.table import finish, joined
@@ -27,12 +27,15 @@ _LABELS = ("label", "sentiment", "class", "categor", "topic", "emotion", "code",
 _tree_of = lru_cache(maxsize=256)(path_tree)
 
 
-def found_in(payload: Any) -> list[Found]:
+def found_in(payload: Any, text_column: str | None = None) -> list[Found]:
     """What a payload holds. It may be anything at all."""
     try:
-        return unwrap(payload)
+        found = unwrap(payload)
     except RecursionError:
         return [(TOO_DEEP, {})]
+    # A record with the field that the user named is a row, even if it has lists that look like rows too.
+    is_row = text_column and type(payload) is dict and type(payload.get(text_column)) is str
+    return [(None, payload)] if is_row and not (found and isinstance(found[0][0], Format)) else found
 
 
 def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
@@ -96,18 +99,21 @@ class PayloadReader:
 
     def _own_rows(self, records: Sequence[Record], rows: Sequence[int]) -> pl.DataFrame:
         columns = flatten(records, self.reading) or [text_column("text", [None] * len(rows))]
-        table = numbered(pl.DataFrame(columns), rows)
+        return self.draft_table(numbered(pl.DataFrame(columns), rows))
+
+    def draft_table(self, table: pl.DataFrame) -> pl.DataFrame:
+        """A draft from numbered records in no known format. Among an export's posts, they may be anything."""
         try:
             return self.table.draft(table)
         except NoPostsError:
             if not self.has_posts:
                 raise
-            self.reading.skip("not posts", rows)
+            self.reading.skip(NOT_POSTS, table["_row"])
             return pl.DataFrame()
 
     def _deletions(self, removals: list[Any], rows: list[int]) -> pl.DataFrame:
         """Rows that stand for deleted posts, for `superseded` to apply wherever the posts themselves are."""
-        self.reading.skip("deletion notices", rows)
+        self.reading.skip("deletion notice{s}", rows)
         named = [
             (f"{r.network}:{r.name}", row)
             for r, row in zip(removals, rows, strict=True)
@@ -122,7 +128,8 @@ class PayloadReader:
 
 def draft_payloads(payloads: Sequence[Any], reader: PayloadReader, first: int = 1) -> pl.DataFrame:
     """A draft from payloads that are numbered from `first`."""
-    pairs = [(found, n) for n, payload in enumerate(payloads, first) for found in found_in(payload)]
+    column = reader.reading.text_column
+    pairs = [(found, n) for n, payload in enumerate(payloads, first) for found in found_in(payload, column)]
     return reader.draft([found for found, _ in pairs], [n for _, n in pairs])
 
 

@@ -25,6 +25,8 @@ class Reading:
     unit: str | None = None
     date_order: str | None = None
     tz: str = "UTC"
+    lasting_keys: bool = True
+    alone: bool = False  # Whether one file is all that there is to read.
     name: str = "the input"
     place: str = "row"
     skipped: Counter[str] = field(default_factory=Counter)
@@ -80,13 +82,18 @@ class Reading:
                 lead = "" if name == last else f"{name} {place} " if name_files else f"{place} "
                 spots.append(f"{lead}{number}")
                 last = name
-            phrases.append(f"{count:,} {reason} ({', '.join(spots)}{', …' * (count > len(spots))})")
+            phrases.append(f"{because(count, reason)} ({', '.join(spots)}{', …' * (count > len(spots))})")
         return phrases
 
 
 def counted(count: int, noun: str) -> str:
     """`1 post`, `2,000 posts`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def because(count: int, reason: str) -> str:
+    """A number of things left out. In a reason, `{s}` marks the plural."""
+    return f"{count:,} {reason.format(s='s' * (count != 1))}"
 
 
 def brief(value: object) -> str:

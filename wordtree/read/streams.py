@@ -2,20 +2,25 @@
 
 import codecs
 import io
+import json
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import IO, Any
 
 import polars as pl
 
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
-from wordtree.read.reading import NoPostsError, Reading
+from wordtree.read.reading import Reading
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Handling stray bytes singly means that one damaged character cannot garble the rest of a UTF-8 file.
+_WINDOWS_1252 = "wordtree.windows-1252"
+codecs.register_error(_WINDOWS_1252, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
+
 _PEEK = 4096
+_CR_ALONE = re.compile(rb"[^\r\n]{0,1000000}+\r++(?!\n)")
 
 
 @dataclass
@@ -23,6 +28,7 @@ class Meter:
     """How many bytes one input has given, and how many they have unpacked to, through any depth of packing."""
 
     name: str
+    on_disk: bool = False  # Then reading it never waits on anybody.
     packed: int = 0
     unpacked: int = 0
 
@@ -96,59 +102,69 @@ def decompressed(stream: IO[bytes], magic: bytes) -> IO[bytes] | None:
 
 def utf8_blocks(stream: io.BufferedReader, reading: Reading) -> Iterator[bytes]:
     """The stream's text as UTF-8 with no byte-order mark, in large blocks that end at a line's end if they can."""
-    blocks = _blocks(stream)
-    for number, block in enumerate(blocks):
-        if not _is_utf8(block):
-            yield from _recoded(block, blocks, reading)
-            return
-        yield block if number else block.removeprefix(codecs.BOM_UTF8)
+    encoding = json.detect_encoding(stream.peek(4)[:4])
+    decoder = codecs.getincrementaldecoder(encoding)(errors=_WINDOWS_1252)
+    for block in _blocks(stream):
+        if encoding.startswith("utf-8") and _is_utf8(block):
+            yield block.removeprefix(codecs.BOM_UTF8)
+            continue
+        if encoding.startswith("utf-8"):
+            reading.note("not UTF-8, so read as Windows-1252 (if letters look wrong, save it again as UTF-8)")
+        yield decoder.decode(block, final=not stream.peek(1)).encode()
 
 
 def _blocks(stream: io.BufferedReader) -> Iterator[bytes]:
-    while block := stream.read(limits.BLOCK_BYTES):
-        end = stream.readline(limits.MB)
-        for _ in range(3):
-            if b"\x80" <= stream.peek(1)[:1] <= b"\xbf":
-                end += stream.read(1)
-        yield block + end
+    while True:
+        if stream.seekable():
+            # Finding the block's end first saves copying the block to add it.
+            start = stream.tell()
+            size = stream.seek(limits.BLOCK_BYTES, io.SEEK_CUR) - start + len(_rest_of_line(stream))
+            stream.seek(start)
+            block = stream.read(size)
+        else:
+            block = stream.read(limits.BLOCK_BYTES) + _rest_of_line(stream)
+        if not block:
+            return
+        yield block
+
+
+def _rest_of_line(stream: io.BufferedReader) -> bytes:
+    """Up to the end of the line or, if that is far off, of a character."""
+    rest = stream.readline(limits.MB)
+    for _ in range(3):
+        if not rest.endswith(b"\n") and b"\x80" <= stream.peek(1)[:1] <= b"\xbf":
+            rest += stream.read(1)
+    return rest
 
 
 def _is_utf8(block: bytes) -> bool:
-    # UTF-16 without accents or a byte-order mark is valid UTF-8 too, but half of it is zeros.
-    return block.count(0, 0, 64) < 4 and not pl.Series([block]).cast(str, strict=False).has_nulls()
-
-
-def _recoded(first: bytes, rest: Iterator[bytes], reading: Reading) -> Iterator[bytes]:
-    import chardet
-
-    encoding = chardet.detect(first, include_encodings=_ENCODINGS, max_bytes=len(first))["encoding"]
-    if encoding is None:
-        raise NoPostsError(f"{reading.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
-    reading.note(f"read as {encoding}")
-    decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
-    for block in chain([first], rest, [b""]):
-        text = decoder.decode(block, final=not block)
-        if "\ufffd" in text:
-            reading.warn(f"some bytes are not valid {encoding} and show as \ufffd. Save it again as UTF-8.")
-        yield text.removeprefix("\ufeff").encode()
+    """Whether the block can be passed on as it is. Polars tells several times quicker than decoding takes."""
+    try:
+        pl.Series([block]).cast(str)
+    except pl.exceptions.ComputeError:
+        return False
+    return True
 
 
 def whole_lines(blocks: Iterable[bytes], reading: Reading) -> Iterator[bytes]:
-    """Blocks of whole lines that each end in LF, whether the file has LF, CRLF or CR. A CRLF is left as it is."""
-    carried = b""
-    for block in blocks:
+    """Blocks of whole lines, each closed by LF. A file whose lines end in CR alone is given LF instead."""
+    remaining, carried = filter(None, blocks), b""
+    block = next(remaining, b"")
+    while block:
         block = carried + block
-        if b"\r" in block and block.count(b"\r") > block.count(b"\r\n") + block.endswith(b"\r"):
-            held = b"\r" * block.endswith(b"\r")
+        following = None if block.endswith(b"\n") else next(remaining, b"")
+        if _CR_ALONE.match(block):
+            held = b"\r" * (block.endswith(b"\r") and bool(following))
             block = block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        if following == b"" and not block.endswith(b"\n"):
+            block += b"\n"
         end = block.rfind(b"\n") + 1
         if max(len(block) - end, block.find(b"\n")) > limits.LINE_BYTES:
             raise limits.too_large(reading.name, "a line", limits.LINE_BYTES)
-        block, carried = block[:end], block[end:]
-        if block:
-            yield block
-    if carried:
-        yield carried + b"\n"
+        carried = block[end:]
+        if end:
+            yield block[:end]
+        block = following or next(remaining, b"")
 
 
 def gathered(blocks: Iterable[bytes], what: str, limit: int, reading: Reading) -> bytes:

@@ -50,7 +50,7 @@ _NOT_LANGUAGES = re.compile(r"und|zxx|art|mul|mis|nan|na|xx|q[a-t][a-z]")
 def finish(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
     """Turn the drafts of one file into batches of the posts table."""
     tidied = (_tidy(draft, reading) for draft in drafts if draft.height)
-    for posts in with_keys(with_times(tidied, reading)):
+    for posts in with_keys(with_times(tidied, reading), reading):
         yield posts.select(*SCHEMA, *(pl.nth(n) for n, c in enumerate(posts.columns) if c not in RESERVED))
 
 

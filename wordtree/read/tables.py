@@ -18,6 +18,7 @@ HEADER_SEARCH_ROWS = 60
 
 _SENTIMENT140 = ["polarity", "id", "date", "query", "user", "text"]
 _V1_TIME = re.compile(r"\w{3} \w{3} \d\d [\d:]{8} \S+ \d{4}")
+_ERRORS = ["#NAME?", "#NOME?", "#¿NOMBRE?", "#VALUE!", "#VALOR!", "#¡VALOR!", "#ERROR!"]
 _DATA = re.compile(r"[-+]?\d[\d\s:/.,TZ+-]*")
 
 
@@ -142,6 +143,11 @@ class TableReader:
         if text.null_count() or (text.str.len_bytes() < 2).any():
             cells = pl.exclude("_row").cast(str).str.contains(r"\S")
             fields = fields.filter(pl.any_horizontal(cells))
+        if text.is_in(_ERRORS).any():
+            # Excel took a post that began with =, + or - for a formula, and its words are gone.
+            fields = self.reading.without(
+                fields, "lost to a spreadsheet error", pl.col(text.name).is_in(_ERRORS)
+            )
         if fields.width > 2 and (text == text.name).any():
             echoes = pl.sum_horizontal(pl.col(name).cast(str) == name for name in fields.columns)
             fields = self.reading.without(fields, "repeating the header", echoes > 1)

@@ -26,9 +26,30 @@ _CLOCK = (
 _MONTHS = "jan ene|feb fev|mar|apr abr|may mai|jun|jul|aug ago|sep set|oct out|nov|dec dez dic"
 _MONTH_NUMBERS = {name: n for n, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
 _ZONE_HOURS = {
-    **{"z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2},
-    **{"eest": 3, "jst": 9, "aest": 10, "aedt": 11, "brt": -3, "brst": -2, "est": -5, "edt": -4},
-    **{"cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
+    "z": 0,
+    "ut": 0,
+    "utc": 0,
+    "gmt": 0,
+    "wet": 0,
+    "west": 1,
+    "bst": 1,
+    "cet": 1,
+    "cest": 2,
+    "eet": 2,
+    "eest": 3,
+    "jst": 9,
+    "aest": 10,
+    "aedt": 11,
+    "brt": -3,
+    "brst": -2,
+    "est": -5,
+    "edt": -4,
+    "cst": -6,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
 }
 _NOT_ZONES = ("h", "hs", "hrs", "min", "on", "de", "em", "del")
 _NOTHING = r"(?i)^\s*(|-|n/?a|nan|nat|null|none)\s*$"
@@ -71,7 +92,7 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.
         )
 
 
-def x_time(ids: pl.Expr) -> pl.Expr:
+def _x_time(ids: pl.Expr) -> pl.Expr:
     """When X made a post, which it writes into the id."""
     return ((ids.cast(pl.Int64, strict=False) // (1 << 22) + 1288834974657) * 1000).cast(UTC)
 
@@ -93,7 +114,7 @@ def _settle(order: str | None, draft: pl.DataFrame, times: pl.DataFrame, reading
         )
     if not proven:
         gaps = times.with_columns(draft["id"]).select(
-            (pl.col("dmy", "mdy") - x_time(pl.col("id"))).abs().max() < pl.duration(days=1)
+            (pl.col("dmy", "mdy") - _x_time(pl.col("id"))).abs().max() < pl.duration(days=1)
         )
         proven = {name for name in gaps.columns if gaps[name][0]}
     if len(proven) != 1:
@@ -172,7 +193,7 @@ def _numeric(values: pl.Series, tz: str) -> pl.Series:
 def _spelled(values: pl.Series, tz: str) -> pl.DataFrame:
     """Take each value apart into a clock, a zone, a month's name and the date's numbers."""
     text = pl.first().str.head(80).str.normalize("NFKC").str.to_lowercase().str.strip_chars()
-    # Several passes below see only the date, of which even a large file has few.
+    text = text.str.replace(r"(\d{4}):(\d\d:)", "$1 $2")
     parts = (
         values.to_frame()
         .select(text=text.str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)", "$1-$2-$3 $4:$5:$6"))
@@ -181,6 +202,7 @@ def _spelled(values: pl.Series, tz: str) -> pl.DataFrame:
             date=pl.first().str.replace(_CLOCK, " "),
         )
     )
+    # Even a large file has few different dates.
     parts = parts.join(_dates(parts["date"].unique()), on="date", how="left", maintain_order="left")
 
     def number(name: str) -> pl.Expr:
@@ -226,7 +248,9 @@ def _dates(dates: pl.Series) -> pl.DataFrame:
 
     def read(day: pl.Expr, month: pl.Expr) -> pl.Expr:
         return (
-            pl.when(named.is_not_null() & year_first)
+            pl.when(numbers.list.len() + named.is_not_null() > 3)
+            .then(None)
+            .when(named.is_not_null() & year_first)
             .then(midnight(a, named, b.fill_null("1")))
             .when(named.is_not_null())
             .then(midnight(b, named, a))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
@@ -44,10 +45,10 @@ def read_x_archive(
     reading.place = "item"
     reader, number = PayloadReader(reading), 1
     for texts in split_values(chain([first[assignment.end() :]], rest), reading):
-        posts = [
+        items: list[Any] = [
             item.get("tweet", item) if type(item) is dict else {} for item in decoded(texts, pruned=True)
         ]
-        posts = [post if type(post) is dict else {} for post in posts]
+        posts: list[Record] = [post if type(post) is dict else {} for post in items]
         for post in posts:
             post.setdefault("user", owner)
             if notes:
