@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
-from wordtree.errors import NoHitsError
+from wordtree.arrays import Ints, run_starts
+from wordtree.errors import NoHitsError, WordtreeError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus, scorer
 from wordtree.index.filters import passing
 from wordtree.index.hits import AbsentKeywordError, Hits, find_hits
 from wordtree.index.labels import own_labels
+from wordtree.index.match import find_keyword
 from wordtree.index.segment import in_batches, make_segment
 from wordtree.index.suggest import near_keywords
+from wordtree.index.towards import feeling_towards
+from wordtree.opening import Unindexed, open_inputs
 from wordtree.options import (
     Counting,
     Filters,
@@ -27,14 +30,17 @@ from wordtree.options import (
     Shape,
     refuse_unknown,
 )
-from wordtree.read import read_posts
+from wordtree.read import SCHEMA
+from wordtree.read.markup import unescape
 from wordtree.results import Concordance, Tree
-from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores, load_model
+from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores, load_model
 from wordtree.text.keyword import Keyword, parse_keyword
 from wordtree.tree import build_graph
 
-# How many posts are looked through for a word to suggest, when they have not been indexed.
-_SUGGESTING_POSTS = 30_000
+if TYPE_CHECKING:
+    from wordtree.analysis import Comparison, Report, Trends
+
+MAX_SUBJECTS = 200
 
 
 def load(*inputs: Any, **options: Any) -> "Posts":
@@ -47,11 +53,40 @@ def load(*inputs: Any, **options: Any) -> "Posts":
     4
     """
     refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look)
-    reading, labelling = Reading.pick(options), Labelling.pick(options)
-    model = load_model(labelling.model)
-    table = read_posts(_flattened(inputs), **vars(reading))
-    labels = own_labels(table, labelling.label_column) if labelling.label_column else None
-    return Posts(Corpus(model, labels), table, options)
+    model = load_model(Labelling.pick(options).model)
+    return open_posts(
+        open_inputs(_flattened(inputs), Reading.pick(options), lasting_keys=False), options, model
+    )
+
+
+def open_posts(source: Unindexed, options: Mapping[str, Any], model: Model) -> "Posts":
+    """`load`, for inputs that are open and a model that is ready."""
+    column = Labelling.pick(options).label_column
+    return Posts(Corpus(model, own_labels(source.table(), column) if column else None), source, options)
+
+
+def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) -> pl.DataFrame:
+    """Scores for loose texts. Where a text has its subject in it, the sentiment is the feeling towards that."""
+    if len(set(subjects)) > MAX_SUBJECTS:
+        raise WordtreeError(
+            f"A batch takes at most {MAX_SUBJECTS} different queries. Try several smaller ones."
+        )
+    blanks = {name: pl.lit(None, kind) for name, kind in SCHEMA.items() if name != "text"} | {
+        "repost": pl.lit(False)
+    }
+    corpus = Corpus(model).with_posts(
+        unescape(pl.Series("text", texts, pl.String)).to_frame().with_columns(**blanks)
+    )
+    scores = corpus.scores(np.arange(len(texts)))
+    for subject in set(subjects) - {""}:
+        first, last = find_keyword(corpus, parse_keyword(subject))
+        rows = corpus.rows_at(first)
+        asked = [hit for hit in run_starts(rows) if subjects[rows[hit]] == subject]
+        if asked:
+            scores.sentiment[rows[asked]], scores.confidence[rows[asked]] = feeling_towards(
+                corpus, first[asked], last[asked]
+            )
+    return _score_columns(scores)
 
 
 class Posts:
@@ -62,7 +97,7 @@ class Posts:
     """
 
     def __init__(
-        self, corpus: Corpus, unindexed: pl.DataFrame | None = None, defaults: Mapping[str, Any] | None = None
+        self, corpus: Corpus, unindexed: Unindexed | None = None, defaults: Mapping[str, Any] | None = None
     ) -> None:
         self._corpus, self._unindexed = corpus, unindexed
         self._searched = False
@@ -72,11 +107,24 @@ class Posts:
     def corpus(self) -> Corpus:
         """The index of all the posts."""
         if self._unindexed is not None:
-            self._corpus, self._unindexed = self._corpus.with_posts(self._unindexed), None
+            self._corpus, self._unindexed = self._unindexed.index(self._corpus), None
         return self._corpus
 
+    @property
+    def model(self) -> Model:
+        return self._corpus.model
+
+    def indexed(self) -> "Posts":
+        """The same posts, indexed now, and safe to search from several threads."""
+        return Posts(self.corpus, defaults=self.defaults)
+
+    def labelled_by(self, column: str) -> "Posts":
+        """The same posts, coloured and counted by the labels in one of their columns."""
+        corpus = self.corpus.labelled_by(own_labels(self.corpus.posts, column))
+        return Posts(corpus, defaults=self.defaults | {"label_column": column})
+
     def __len__(self) -> int:
-        return int(self._corpus.alive.sum()) if self._unindexed is None else self._unindexed.height
+        return int(self._corpus.alive.sum()) if self._unindexed is None else len(self._unindexed)
 
     def __repr__(self) -> str:
         return f"<Posts: {len(self):,}>"
@@ -93,6 +141,26 @@ class Posts:
         listing = Listing.pick(options)
         hits = self.search(keyword, options)
         return Concordance(concordance.lines(concordance.choose_lines(hits, listing)), len(hits))
+
+    def report(self, *keywords: str, **options: Any) -> "Report":
+        """A self-contained report on some keywords, with findings, trees, charts and a note on method."""
+        from wordtree import analysis
+
+        return analysis.report(self, keywords, options)
+
+    def trends(self, keyword: str | None = None, **options: Any) -> "Trends":
+        """The timeline, top and hot terms and topics of all the posts, or of those with a keyword."""
+        from wordtree import analysis
+
+        return analysis.trends(self, keyword, options)
+
+    def compare(
+        self, *keywords: str, others: Mapping[str, "Posts"] | None = None, **options: Any
+    ) -> "Comparison":
+        """Keywords, periods, values of a column or `others` side by side, with a test of the difference."""
+        from wordtree import analysis
+
+        return analysis.compare(self, keywords, options, others)
 
     def table(self, **options: Any) -> pl.DataFrame:
         """What was read: a row for each post, copies included."""
@@ -115,7 +183,7 @@ class Posts:
         """The hits that `draw` and `kwic` work from."""
         parsed, filters, counting = parse_keyword(keyword), Filters.pick(options), Counting.pick(options)
         try:
-            return find_hits(self.corpus_about([parsed]), parsed, filters, counting)
+            return find_hits(self.corpus_about([parsed], counting), parsed, filters, counting)
         except AbsentKeywordError as error:
             near = near_keywords(self._words_to_suggest(), parsed)
             advice = (
@@ -125,13 +193,12 @@ class Posts:
             )
             raise NoHitsError(f"{error} {advice}", near) from None
 
-    def corpus_about(self, keywords: Sequence[Keyword]) -> Corpus:
+    def corpus_about(self, keywords: Sequence[Keyword], counting: Counting | None = None) -> Corpus:
         """An index that has at least the posts that match these keywords."""
-        if self._unindexed is None or self._searched:
+        if self._unindexed is None or self._searched or (counting or Counting.pick(self.defaults)).stem:
             return self.corpus
         self._searched = True
-        either = Keyword("", tuple(phrase for keyword in keywords for phrase in keyword.phrases))
-        return self._corpus.with_posts(self._unindexed.filter(either.may_match(self._unindexed["text"])))
+        return self._unindexed.index(self._corpus, keywords)
 
     def with_defaults(self, options: Mapping[str, Any], *groups: type[Group]) -> dict[str, Any]:
         """Options over those given to `load`, after checking that each is in one of the groups."""
@@ -140,15 +207,14 @@ class Posts:
 
     def _filtered(self, filters: Filters) -> tuple[pl.DataFrame, Ints | None]:
         if self._unindexed is not None and not filters.changed().keys() - {"tz"}:
-            return self._unindexed, None
+            return self._unindexed.table(), None
         rows = passing(self.corpus, np.arange(self.corpus.posts.height), filters)
         return self.corpus.posts[rows], rows
 
     def _words_to_suggest(self) -> Corpus:
         if self._unindexed is None:
             return self._corpus
-        some = self._unindexed.gather_every(self._unindexed.height // _SUGGESTING_POSTS + 1)
-        return Corpus(self._corpus.model).extended([make_segment(some, None)])
+        return Corpus(self.model).extended([make_segment(self._unindexed.sample(), None)])
 
 
 def _flattened(inputs: Sequence[Any]) -> list[Any]:
@@ -164,13 +230,16 @@ def _flattened(inputs: Sequence[Any]) -> list[Any]:
 
 
 def _classified(posts: pl.DataFrame, scores: Scores) -> pl.DataFrame:
-    emotions = pl.DataFrame(
-        {name: concordance.rounded(scores.emotions[:, place]) for place, name in enumerate(EMOTIONS)}
+    return concordance.beside(posts.select("text").hstack(_score_columns(scores)), posts.drop("text"))
+
+
+def _score_columns(scores: Scores) -> pl.DataFrame:
+    emotions = {name: concordance.rounded(scores.emotions[:, place]) for place, name in enumerate(EMOTIONS)}
+    return pl.DataFrame(
+        {
+            "sentiment": pl.Series(SENTIMENTS).gather(scores.sentiment),
+            "confidence": concordance.rounded(scores.confidence),
+            "emotions": pl.DataFrame(emotions).to_struct(),
+            "subjective": concordance.rounded(scores.subjective),
+        }
     )
-    table = posts.select("text").with_columns(
-        sentiment=pl.Series(SENTIMENTS).gather(scores.sentiment),
-        confidence=concordance.rounded(scores.confidence),
-        emotions=emotions.to_struct(),
-        subjective=concordance.rounded(scores.subjective),
-    )
-    return concordance.beside(table, posts.drop("text"))

@@ -8,12 +8,13 @@ import difflib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from wordtree.errors import WordtreeError
 
 MAX_ROWS = 20_000
-MAX_VALUES = 200
+MAX_VALUES = 1000
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Group:
     heading: ClassVar[str]
 
     @classmethod
+    @cache
     def declared(cls) -> dict[str, tuple[Any, Option]]:
         """Each option's default and declaration."""
         return {each.name: (each.default, each.metadata["option"]) for each in fields(cls)}
@@ -97,6 +99,9 @@ class Filters(Group):
         (), "Keep posts with this sentiment.", choices=("negative", "neutral", "positive", "unscored")
     )
     where: tuple[str, ...] = option((), "Keep posts with this value in one of your columns.", "COLUMN=VALUE")
+    also: tuple[str, ...] = option((), "Keep posts that also match this keyword.", "KEYWORD")
+    pattern: tuple[str, ...] = option((), "Keep posts that match at least one of these keywords.", "KEYWORD")
+    opinions: bool = option(False, "Keep posts that the model finds subjective.")
     exclude: tuple[str, ...] = option((), "Leave out posts that match this keyword.", "KEYWORD")
     exclude_author: tuple[str, ...] = option((), "Leave out this author's posts.", "NAME")
     last: int = option(0, "Keep only the newest N of the posts that pass.", "N", limits=(0, 10**9))
@@ -107,6 +112,12 @@ class Counting(Group):
     heading = "Counting"
     count_copies: bool = option(False, "Count every repost and copy, to show reach.")
     across_sentences: bool = option(False, "Let a branch run on past the end of its sentence.")
+    stem: bool = option(False, "Match the keyword's other forms too: delay, delayed, delays.")
+    match_case: bool = option(False, "Match the keyword's exact letter case.")
+    statements: bool = option(False, "Keep the hits where the keyword is the subject and a verb follows.")
+    near: str | None = option(None, "Keep the hits that have this keyword close by.", "KEYWORD")
+    within: int = option(5, "How many words away --near may be.", "N", limits=(1, 1000))
+    towards: bool = option(False, "Colour by the feeling towards the keyword, not that of the whole post.")
     before: str | None = option(None, "Keep the hits that follow these words.", "WORDS")
     after: str | None = option(None, "Keep the hits that these words follow.", "WORDS")
 
@@ -145,6 +156,21 @@ class Listing(Group):
     seed: int = option(0, "The same seed gives the same sample.", "N", limits=(0, 2**63))
     limit: int = option(0, "Give at most this many lines.", "N", limits=(0, 10**9))
     offset: int = option(0, "Pass over this many lines first.", "N", limits=(0, 10**9))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Group):
+    heading = "Serving"
+    port: int = option(8765, "The port. 0 takes any free one.", "N", limits=(0, 65535))
+    open: bool = option(False, "Open the page in a browser.")
+    host: str = option(
+        "127.0.0.1",
+        "The address to listen on. Any but loopback needs a token: one is made, unless WORDTREE_TOKEN is set.",
+        "ADDRESS",
+    )
+    allow_host: tuple[str, ...] = option(
+        (), "Another host name to answer to. It needs the token too.", "NAME"
+    )
 
 
 def refuse_unknown(given: Mapping[str, Any], *groups: type[Group]) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -42,8 +42,19 @@ def command_with(*groups: type[Group]) -> Callable[[Callable[..., Any]], click.C
         flags = {name: _flag(group, name) for group in groups for name in group.declared()}
         quiet = click.Option(["-q", "--quiet"], is_flag=True, help="Say only warnings and errors.")
         command.params += [quiet, *flags.values()]
+        if "pattern" in flags:
+            listed = _Flag(
+                ["--pattern-file"],
+                type=click.File(encoding="utf-8-sig"),
+                metavar="FILE",
+                help="Take a --pattern from each line of a file.",
+            )
+            listed.heading = flags["pattern"].heading
+            command.params.insert(command.params.index(flags["pattern"]) + 1, listed)
 
-        def run(quiet: bool, **values: Any) -> Any:
+        def run(quiet: bool, pattern_file: TextIO | None = None, **values: Any) -> Any:
+            if pattern_file:
+                values["pattern"] += _lines_of(pattern_file)
             log.setLevel(logging.WARNING if quiet else logging.INFO)
             given = {name: value for name, value in values.items() if name not in flags or value}
             # A bad value should not wait behind the reading of a large file.
@@ -55,6 +66,18 @@ def command_with(*groups: type[Group]) -> Callable[[Callable[..., Any]], click.C
         return command
 
     return make
+
+
+def _lines_of(file: TextIO) -> tuple[str, ...]:
+    try:
+        lines = tuple(filter(None, map(str.strip, file)))
+    except UnicodeError:
+        raise WordtreeError(
+            f"{file.name} is not UTF-8 text. Save it as that, with a pattern on each line."
+        ) from None
+    if not lines:
+        raise WordtreeError(f"{file.name} has no patterns. Put one on each line.")
+    return lines
 
 
 def _flag(group: type[Group], name: str) -> _Flag:
@@ -69,6 +92,15 @@ def _flag(group: type[Group], name: str) -> _Flag:
     )
     flag.heading = group.heading
     return flag
+
+
+def sample_files() -> tuple[str, ...]:
+    """The sample posts that ship with the package."""
+    from importlib.resources import files
+
+    return tuple(
+        sorted(str(file) for file in files("wordtree_samples").iterdir() if file.name.endswith(".csv"))
+    )
 
 
 def output_option(help: str, *, required: bool = False) -> Any:

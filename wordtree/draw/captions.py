@@ -12,6 +12,15 @@ _CONDITIONS = {
     "author": "by {value}",
     "sentiment": "only {value}",
     "where": "where {value}",
+    "also": "with “{value}”",
+    "pattern": "matching “{value}”",
+    "opinions": "opinions only",
+    "stem": "all its forms",
+    "match_case": "exact case",
+    "statements": "statements only",
+    "near": "near “{value}”",
+    "within": "within {value} words",
+    "towards": "coloured by feeling towards the keyword",
     "exclude": "without “{value}”",
     "exclude_author": "not by {value}",
     "last": "the last {value} posts",
@@ -49,6 +58,7 @@ def conditions_of(conditions: Mapping[str, Any], say: Voice) -> list[str]:
     for name, message in _CONDITIONS.items():
         if value := conditions.get(name):
             values = value if isinstance(value, tuple) else (str(value),)
+            values = (*values[:4], "…") if len(values) > 5 else values
             said.append(say(message, value=", ".join(map(say, values) if name == "sentiment" else values)))
     return said
 

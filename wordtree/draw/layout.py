@@ -22,7 +22,7 @@ _COUNT_SIZE = 10.5
 _LABEL_ROOM = 330
 _ROOT_ROOM = 380
 # Grey words fill a side up to this far from the keyword.
-_SIDE_ROOM = 540
+SIDE_ROOM = 540
 _NOTE_HEIGHT = 19
 _AIR = 6
 
@@ -116,7 +116,9 @@ class Layout:
     bottom: float
 
 
-def lay_out(graph: "DiGraph[str]", say: Voice, scale: Scale | None = None) -> Layout:
+def lay_out(
+    graph: "DiGraph[str]", say: Voice, scale: Scale | None = None, side_room: float = SIDE_ROOM
+) -> Layout:
     scale = scale or Scale.of([graph])
     root = Span(graph.nodes[sides_of(graph)[0]]["text"], 40, "text", 600)
     root = root._replace(size=round(max(22, min(40, 40 * 300 / max(root.width, 1))))).within(_ROOT_ROOM)
@@ -125,7 +127,7 @@ def lay_out(graph: "DiGraph[str]", say: Voice, scale: Scale | None = None) -> La
     for side in sides_of(graph):
         outwards = DIRECTIONS[side] * (-1 if graph.graph["right_to_left"] else 1)
         stem = Mark(side, None, outwards, Span("", 0), outwards * (half + 4))
-        marks += _placed(_measured(graph, stem, scale, say))
+        marks += _placed(_measured(graph, stem, scale, say, half + side_room))
     return Layout(
         root,
         marks,
@@ -136,7 +138,7 @@ def lay_out(graph: "DiGraph[str]", say: Voice, scale: Scale | None = None) -> La
     )
 
 
-def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice) -> list[Mark]:
+def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice, edge: float) -> list[Mark]:
     """One side's marks, parents first, with everything but their heights."""
     marks, stack = [], [stem]
     while stack:
@@ -151,7 +153,7 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice) -> li
         if rest and len(children) == 1 and mark is not stem:
             mark.footnotes, rest = tuple(Span(part, _COUNT_SIZE, "faint") for part in rest.split(" · ")), ""
         x = mark.x + mark.outwards * max([mark.width + reach, *(each.width + 14 for each in mark.footnotes)])
-        mark.children = [_label(graph, child, mark, x, scale, say, stem.x) for child in children]
+        mark.children = [_label(graph, child, mark, x, scale, say, edge) for child in children]
         if rest:
             mark.children.append(
                 Mark(mark.node, mark, mark.outwards, Span(rest, NOTE_SIZE, "faint"), x, is_note=True)
@@ -161,13 +163,13 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice) -> li
 
 
 def _label(
-    graph: "DiGraph[str]", name: str, parent: Mark, x: float, scale: Scale, say: Voice, origin: float
+    graph: "DiGraph[str]", name: str, parent: Mark, x: float, scale: Scale, say: Voice, edge: float
 ) -> Mark:
     node, scheme = graph.nodes[name], graph.graph["scheme"]
     keep_end = node["side"] == "before"
     ink, prevailing = verdict(scheme, node[scheme])
     size = scale.font_size(node["count"])
-    room = _LABEL_ROOM if graph[name] else max(_LABEL_ROOM, _SIDE_ROOM - abs(x - origin))
+    room = _LABEL_ROOM if graph[name] else max(_LABEL_ROOM, edge - abs(x))
     label = Span(node["text"], size, ink, 600 if size >= 19 else 400).within(room, keep_end=keep_end)
     sign = (
         ""
@@ -182,7 +184,7 @@ def _label(
         name, parent, parent.outwards, label, x, count=count, thickness=scale.thickness(node["count"])
     )
     if "sample" in node and label.text == node["text"]:
-        room = min(max(_SIDE_ROOM - abs(x - origin) - label.width, 110), 290)
+        room = min(max(edge - abs(x) - label.width, 110), 290)
         sample = Span(node["sample"], _SAMPLE_SIZE, "faint").within(room, keep_end=keep_end)
         # Some renderers drop an ordinary space between two spans.
         gap = node["joint"][:3].replace(" ", "\u00a0")
@@ -208,7 +210,7 @@ def _placed(marks: list[Mark]) -> list[Mark]:
             child.source_y += shift
         mark.y = middle + shift
         mark.height = max(top + shift, mark.y + mark.below) + (_AIR if len(mark.children) > 1 else 0)
-        mark.height += 0 if mark.is_note or mark.children else 2
+        mark.height += _AIR if mark.footnotes else 0 if mark.is_note or mark.children else 2
     stem = marks[0]
     tops = {id(stem): -stem.y}
     for mark in marks:

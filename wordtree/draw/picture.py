@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from wordtree.draw import typeface
 from wordtree.draw.canvas import Canvas, Span, printable
 from wordtree.draw.captions import facts_of, label_name, mix_of, summary_of, title_of
-from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, Layout, Mark, lay_out
+from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, SIDE_ROOM, Layout, Mark, lay_out
 from wordtree.draw.palette import SIGNS, inks_of
 from wordtree.locales import Voice
 from wordtree.options import Look
@@ -25,7 +25,8 @@ Linker = Callable[[str, bool], dict[str, Any]]
 def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) -> str:
     """The whole picture. With a linker it is made to stand inside a web page, which has its own heading."""
     say, totals = Voice(look.locale), graph.graph
-    layout = lay_out(graph, say)
+    # A page has the posts themselves beside the tree, and less room.
+    layout = lay_out(graph, say, side_room=420 if linker else SIDE_ROOM)
     canvas = Canvas(look.theme)
     margin = 14 if linker else MARGIN
     width = max(layout.right - layout.left + 2 * margin, 0 if linker else _NARROWEST)
@@ -80,10 +81,8 @@ def paint_tree(
             _paint_mark(canvas, mark, _parts(node[scheme], inks), mirrored)
         if mark.footnotes:
             attributes = {"class": "wt-note"} | (linker(mark.node, True) if linker else {})
-            with canvas.group(href=attributes.pop("href", None), attributes=attributes):
-                for line, span in enumerate(mark.footnotes, 1):
-                    y = mark.footnote_y + line * FOOTNOTE_HEIGHT - 3
-                    canvas.text(mark.x, y, span, anchor="start" if mark.outwards > 0 else "end")
+            with canvas.group(href=(href := attributes.pop("href", None)), attributes=attributes):
+                _paint_footnotes(canvas, mark, is_link=bool(href))
 
 
 def legend_rows(
@@ -171,6 +170,17 @@ def _paint_mark(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirr
         y = baseline + mark.label.size * 0.26 + 5.5
         canvas.bar(min(mark.x, mark.x + out * BAR_WIDTH), y, BAR_WIDTH, 3, parts)
         canvas.text(mark.x + out * (BAR_WIDTH + 4), y + 5.3, mark.count, anchor=anchor)
+
+
+def _paint_footnotes(canvas: Canvas, mark: Mark, *, is_link: bool) -> None:
+    width, height = max(span.width for span in mark.footnotes), FOOTNOTE_HEIGHT * len(mark.footnotes)
+    if is_link:
+        canvas.rect(
+            min(mark.x, mark.x + mark.outwards * width) - 4, mark.footnote_y + 1, width + 8, height, None, 5
+        )
+    for line, span in enumerate(mark.footnotes, 1):
+        y = mark.footnote_y + line * FOOTNOTE_HEIGHT - 3
+        canvas.text(mark.x, y, span, anchor="start" if mark.outwards > 0 else "end")
 
 
 def _curve(x0: float, y0: float, x1: float, y1: float, shift: float = 0) -> str:

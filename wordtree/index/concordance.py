@@ -23,7 +23,7 @@ def choose_lines(hits: Hits, listing: Listing) -> Hits:
     return hits.only(_order(hits, listing.sort, end)[listing.offset : end])
 
 
-def lines(hits: Hits) -> pl.DataFrame:
+def lines(hits: Hits, *, detect_languages: bool = True) -> pl.DataFrame:
     """A row for each hit: `before`, `match`, `after`, its labels and `copies`, then the post's own columns."""
     corpus = hits.corpus
     posts = corpus.posts[hits.rows]
@@ -31,13 +31,12 @@ def lines(hits: Hits) -> pl.DataFrame:
     places = posts.select("text").with_columns(first=hits.first - start, last=hits.last - start)
     table = pl.concat(list(in_batches("Listing", places, _cut)))
     for scheme in dict.fromkeys([SENTIMENT, corpus.scheme(SENTIMENT.name)]):
-        table = table.with_columns(
-            pl.Series(scheme.name, scheme.labels).gather(corpus.labels(hits.rows, scheme))
-        )
+        table = table.with_columns(pl.Series(scheme.name, scheme.labels).gather(hits.labels(scheme)))
     by_user = corpus.own_labels is not None and corpus.own_labels.scheme == SENTIMENT
     confidence = np.full(len(hits), np.nan) if by_user else corpus.scores(hits.rows).confidence
+    confidence = confidence if hits.towards_confidence is None else hits.towards_confidence
     table = table.with_columns(confidence=rounded(confidence), copies=hits.copies)
-    return beside(table, posts.with_columns(lang=corpus.languages(hits.rows)))
+    return beside(table, posts.with_columns(lang=corpus.languages(hits.rows)) if detect_languages else posts)
 
 
 def rounded(probabilities: np.typing.NDArray[np.floating]) -> pl.Series:
@@ -88,7 +87,7 @@ def _order(hits: Hits, sort: str, needed: int) -> Ints:
         case "copies":
             key = -hits.copies
         case "sentiment":
-            key = corpus.labels(hits.rows)
+            key = hits.labels()
         case _:
             return np.arange(len(hits))
     return np.argsort(key, kind="stable")

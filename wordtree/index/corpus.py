@@ -119,6 +119,11 @@ class Corpus:
             getattr(new, name)[:] = getattr(self, name)[rows]
         return new
 
+    def labelled_by(self, own_labels: OwnLabels | None) -> "Corpus":
+        new = copy.copy(self)
+        new.own_labels = own_labels
+        return new
+
     def _copy(self) -> "Corpus":
         new = copy.copy(self)
         vars(new).pop("word_counts", None)

@@ -15,9 +15,10 @@ from wordtree.index.labels import find_column, plain_values
 from wordtree.index.match import find_keyword
 from wordtree.options import Filters
 from wordtree.sentiment import SENTIMENTS
-from wordtree.text.keyword import parse_keyword
+from wordtree.text.keyword import either_of, parse_keyword
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MOST_ALSO, _MOST_STARS = 20, 200
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -26,8 +27,8 @@ def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
     zone = time_zone(filters.tz)
     rows = rows[corpus.alive[rows]]
     if filters.since or filters.until:
-        low = _period("--since", filters.since, zone)[0] if filters.since else -NO_TIME
-        high = _period("--until", filters.until, zone)[1] if filters.until else NO_TIME
+        low = period("--since", filters.since, zone)[0] if filters.since else -NO_TIME
+        high = period("--until", filters.until, zone)[1] if filters.until else NO_TIME
         if low >= high:
             raise WordtreeError("--since is later than --until. Try them the other way round.")
         times = corpus.time[rows]
@@ -39,14 +40,28 @@ def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
     for column, values in _conditions(corpus, filters.where).items():
         wanted = plain_values(pl.Series(values)).implode()
         rows = rows[plain_values(corpus.posts[column].gather(rows)).is_in(wanted).to_numpy()]
-    for keyword in filters.exclude:
-        rows = rows[~np.isin(rows, corpus.rows_at(find_keyword(corpus, parse_keyword(keyword))[0]))]
+    rows = _matching(corpus, rows, filters)
     if filters.lang:
         rows = rows[corpus.languages(rows).is_in(_language_codes(filters.lang)).fill_null(False).to_numpy()]
     if filters.sentiment:
         rows = rows[np.isin(corpus.labels(rows), [SENTIMENTS.index(name) for name in filters.sentiment])]
+    if filters.opinions:
+        rows = rows[corpus.scores(rows).subjective >= 0.5]
     if filters.last:
         rows = np.sort(rows[np.argsort(corpus.time[rows], kind="stable")[-filters.last :]])
+    return rows
+
+
+def _matching(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
+    """The rows that have every `also`, one of the patterns, and no `exclude`."""
+    texts = (*filters.also, *filters.pattern, *filters.exclude)
+    if len(filters.also) > _MOST_ALSO or sum(text.count("*") for text in texts) > _MOST_STARS:
+        raise WordtreeError(f"The filters take at most {_MOST_ALSO} --also and {_MOST_STARS} *. Try fewer.")
+    tests = [*(((text,), True) for text in filters.also), (filters.pattern, True), (filters.exclude, False)]
+    for keywords, wanted in tests:
+        if keywords:
+            matching = corpus.rows_at(find_keyword(corpus, either_of(map(parse_keyword, keywords)))[0])
+            rows = rows[np.isin(rows, matching) == wanted]
     return rows
 
 
@@ -64,7 +79,7 @@ def moment(microseconds: int, zone: tzinfo = UTC) -> datetime:
     return (_EPOCH + int(microseconds) * _MICROSECOND).astimezone(zone)
 
 
-def _period(flag: str, text: str, zone: tzinfo) -> tuple[int, int]:
+def period(flag: str, text: str, zone: tzinfo) -> tuple[int, int]:
     """The first microsecond of a day, minute or second, and the first one after it."""
     text = text.strip()
     try:

@@ -3,15 +3,19 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordtree.arrays import Ints, Mask, run_starts
 from wordtree.errors import NoHitsError, WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.filters import passing
+from wordtree.index.labels import SENTIMENT, Scheme
 from wordtree.index.match import continues, find_keyword
+from wordtree.index.sharpen import are_near, are_statements
+from wordtree.index.towards import feeling_towards
 from wordtree.options import Counting, Filters
 from wordtree.text.copies import fold
-from wordtree.text.keyword import Keyword, phrase_keys
+from wordtree.text.keyword import Keyword, parse_keyword, phrase_keys
 from wordtree.text.words import POST_BREAK, SENTENCE_BREAK
 
 
@@ -28,14 +32,21 @@ class Hits:
     rows: Ints
     copies: Ints
     """How many posts were folded into the hit's post."""
+    towards: NDArray[np.uint8] | None = None
+    """The feeling towards the keyword, where that was asked for in place of the post's."""
+    towards_confidence: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def only(self, kept: Mask | Ints) -> "Hits":
-        return replace(
-            self, first=self.first[kept], last=self.last[kept], rows=self.rows[kept], copies=self.copies[kept]
-        )
+        arrays = {name: value[kept] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+    def labels(self, scheme: Scheme = SENTIMENT) -> NDArray[np.uint8]:
+        if scheme == SENTIMENT and self.towards is not None:
+            return self.towards
+        return self.corpus.labels(self.rows, scheme)
 
     @property
     def stop(self) -> int:
@@ -49,7 +60,7 @@ class Hits:
     def path(self, direction: int) -> tuple[str, ...]:
         """The keys of the chosen branch on one side, from the keyword outwards."""
         words = self.counting.after if direction > 0 else self.counting.before
-        keys = phrase_keys([words])[0][::direction] if words else ()
+        keys = phrase_keys(words)[::direction] if words else ()
         if words and not keys:
             raise WordtreeError(f"A branch is chosen by its words, and {words[:60]!r} has none. Try others.")
         return keys
@@ -61,29 +72,53 @@ class AbsentKeywordError(NoHitsError):
 
 def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Counting) -> Hits:
     """Search a corpus. Raises `NoHitsError` rather than give no hits."""
-    first, last = find_keyword(corpus, keyword)
+    first, last = find_keyword(corpus, keyword, stem=counting.stem, match_case=counting.match_case)
     rows = corpus.rows_at(first)
     matching = rows[run_starts(rows)]
-    kept, copies = select_posts(corpus, matching, filters, count_copies=counting.count_copies)
+    # The user's own labels are of whole posts, and no clause overrules them.
+    by_hit = counting.towards and not (corpus.own_labels and corpus.own_labels.scheme == SENTIMENT)
+    of_posts = replace(filters, sentiment=()) if by_hit else filters
+    kept, copies = select_posts(corpus, matching, of_posts, count_copies=counting.count_copies)
     copies_by_row = np.full(corpus.posts.height, -1, np.int32)
     copies_by_row[kept] = copies
     hits = Hits(corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows])
-    hits = hits.only(hits.copies >= 0)
-    for direction in (-1, 1):
-        if path := hits.path(direction):
-            known = corpus.keys.with_row_index().filter(corpus.keys["key"].is_in(path))
-            ids = dict(zip(known["key"], known["index"], strict=True))
-            steps: list[Ints | None] = [np.array([ids[key]] if key in ids else [], int) for key in path]
-            hits = hits.only(continues(corpus, hits.edge(direction), direction, steps, hits.stop))
+    hits = _sharpened(_on_branch(hits.only(hits.copies >= 0)))
+    if by_hit and len(hits):
+        labels, confidence = feeling_towards(corpus, hits.first, hits.last)
+        hits = replace(hits, towards=labels, towards_confidence=confidence)
+        hits = hits.only(
+            np.isin(labels, [SENTIMENT.labels.index(each) for each in filters.sentiment or SENTIMENT.labels])
+        )
     if len(hits):
         return hits
     found = int(corpus.alive[matching].sum())
     if not found:
         raise AbsentKeywordError(f"No hits for “{keyword.text}”.")
-    reason = "none has the chosen words beside it" if len(kept) else "the filters leave none"
     raise NoHitsError(
-        f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but {reason}. Try fewer conditions."
+        f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but the conditions leave none. Try fewer."
     )
+
+
+def _on_branch(hits: Hits) -> Hits:
+    keys = hits.corpus.keys["key"]
+    for direction in (-1, 1):
+        if path := hits.path(direction):
+            known = keys.is_in(path).arg_true()
+            ids = dict(zip(keys.gather(known), known, strict=True))
+            steps: list[Ints | None] = [np.array([ids[key]] if key in ids else [], int) for key in path]
+            hits = hits.only(continues(hits.corpus, hits.edge(direction), direction, steps, hits.stop))
+    return hits
+
+
+def _sharpened(hits: Hits) -> Hits:
+    corpus, counting = hits.corpus, hits.counting
+    if counting.near:
+        hits = hits.only(
+            are_near(corpus, hits.first, hits.last, parse_keyword(counting.near), counting.within)
+        )
+    if counting.statements and len(hits):
+        hits = hits.only(are_statements(corpus, hits.first, hits.last, corpus.languages(hits.rows)))
+    return hits
 
 
 def select_posts(corpus: Corpus, rows: Ints, filters: Filters, *, count_copies: bool) -> tuple[Ints, Ints]:

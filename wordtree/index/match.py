@@ -4,6 +4,7 @@ import numpy as np
 
 from wordtree.arrays import Ints, Mask, run_starts
 from wordtree.index.corpus import Corpus
+from wordtree.text.forms import STEMMERS, other_forms, same_case
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 from wordtree.text.words import SENTENCE_BREAK
 
@@ -12,28 +13,55 @@ END = -1
 _BLOCK = 1 << 16
 
 
-def find_keyword(corpus: Corpus, keyword: Keyword) -> tuple[Ints, Ints]:
+def find_keyword(
+    corpus: Corpus, keyword: Keyword, *, stem: bool = False, match_case: bool = False
+) -> tuple[Ints, Ints]:
     """The positions of the first and the last word of every hit, in order."""
-    phrases = sorted(keyword.phrases, key=len, reverse=True)
-    wanted = {term: _word_ids(corpus, term) for phrase in phrases for term in phrase if term != ANY}
-    # Longer words are rarer. One pass finds that word of every alternative.
-    anchors = [max(phrase, key=lambda term: len(term.replace(ANY, ""))) for phrase in phrases]
-    found = _positions(corpus, np.unique(np.concatenate([wanted[term] for term in anchors])))
-    firsts = []
-    for phrase, anchor in zip(phrases, anchors, strict=True):
-        at = found if len(phrases) == 1 else found[np.isin(corpus.words[found], wanted[anchor])]
-        place = phrase.index(anchor)
-        for direction, terms in ((-1, phrase[:place][::-1]), (1, phrase[place + 1 :])):
-            at = at[continues(corpus, at, direction, [wanted.get(term) for term in terms], SENTENCE_BREAK)]
-        firsts.append(at - place)
-    if len(phrases) == 1:
-        return firsts[0], firsts[0] + len(phrases[0]) - 1
-    first = np.concatenate(firsts)
-    last = np.concatenate([at + len(phrase) - 1 for at, phrase in zip(firsts, phrases, strict=True)])
+    found = _find_phrases(corpus, keyword, None)
+    for language in STEMMERS if stem else ():
+        for place, at in enumerate(_find_phrases(corpus, keyword, language)):
+            # A word's forms depend on the language of its post. English stands in where there is no stemmer.
+            at = np.setdiff1d(at, found[place])
+            spoken = corpus.languages(corpus.rows_at(at))
+            ours = spoken == language if language != "en" else ~spoken.is_in(["pt", "es"])
+            found[place] = np.union1d(found[place], at[ours.fill_null(language == "en").to_numpy()])
+    if match_case:
+        found = [_in_case(corpus, at, typed) for at, typed in zip(found, keyword.typed, strict=True)]
+    first = np.concatenate(found)
+    last = np.concatenate([at + len(phrase) - 1 for at, phrase in zip(found, keyword.phrases, strict=True)])
+    if len(found) == 1:
+        return first, last
     # Where alternatives start at the same word, the longest is the hit.
-    order = np.argsort(first, kind="stable")
+    order = np.lexsort((-last, first))
     order = order[run_starts(first[order])]
     return first[order], last[order]
+
+
+def _find_phrases(corpus: Corpus, keyword: Keyword, language: str | None) -> list[Ints]:
+    """Where each alternative starts. With a language, its words stand for all their forms in it."""
+    terms = {term for phrase in keyword.phrases for term in phrase} - {ANY}
+    wanted = {term: _word_ids(corpus, term, language) for term in terms}
+    # Longer words are rarer. One pass finds that word of every alternative.
+    anchors = [max(phrase, key=lambda term: len(term.replace(ANY, ""))) for phrase in keyword.phrases]
+    found = _positions(corpus, np.unique(np.concatenate([wanted[term] for term in anchors])))
+    firsts = []
+    for phrase, anchor in zip(keyword.phrases, anchors, strict=True):
+        at = found if len(anchors) == 1 else found[np.isin(corpus.words[found], wanted[anchor])]
+        place = phrase.index(anchor)
+        for direction, rest in ((-1, phrase[:place][::-1]), (1, phrase[place + 1 :])):
+            if rest:
+                at = at[continues(corpus, at, direction, [wanted.get(term) for term in rest], SENTENCE_BREAK)]
+        firsts.append(at - place)
+    return firsts
+
+
+def _in_case(corpus: Corpus, starts: Ints, typed: tuple[str, ...]) -> Ints:
+    for step, word in enumerate(typed):
+        ids, which = np.unique(corpus.spelt[starts + step], return_inverse=True)
+        starts = starts[
+            np.array([same_case(word, each) for each in corpus.spellings["text"].gather(ids)], bool)[which]
+        ]
+    return starts
 
 
 def next_words(corpus: Corpus, positions: Ints, direction: int, stop: int) -> Ints:
@@ -51,13 +79,19 @@ def continues(corpus: Corpus, positions: Ints, direction: int, steps: list[Ints 
     for taken, wanted in enumerate(steps):
         words = next_words(corpus, positions[going] + taken * direction, direction, stop)
         going = going[words != END if wanted is None else np.isin(words, wanted)]
+        if not len(going):
+            break
     kept = np.zeros(len(positions), bool)
     kept[going] = True
     return kept
 
 
-def _word_ids(corpus: Corpus, term: str) -> Ints:
-    return matching_keys(corpus.keys["key"], term).arg_true().to_numpy().astype(np.int32)
+def _word_ids(corpus: Corpus, term: str, language: str | None) -> Ints:
+    keys = corpus.keys["key"]
+    matching = (
+        other_forms(keys, term, language) if language and ANY not in term else matching_keys(keys, term)
+    )
+    return matching.arg_true().to_numpy().astype(np.int32)
 
 
 def _positions(corpus: Corpus, ids: Ints) -> Ints:

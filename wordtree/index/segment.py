@@ -18,6 +18,7 @@ from wordtree.text.copies import signatures
 from wordtree.text.words import POST_BREAK, words_of
 
 BATCH = 100_000
+_Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 
 
@@ -63,7 +64,7 @@ def in_batches(task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _R
             yield result
 
 
-def in_threads(work: Callable[[pl.DataFrame], _Result], batches: Iterable[pl.DataFrame]) -> Iterator[_Result]:
+def in_threads(work: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> Iterator[_Result]:
     """`map` on a few cores, in order, never far ahead of its reader. Polars and NumPy release the GIL."""
     threads = min(4, os.cpu_count() or 1)
     running: deque[Future[_Result]] = deque()

@@ -14,7 +14,7 @@ _CANDIDATES = 5000
 def completions(corpus: Corpus, typed: str, limit: int = 8) -> list[str]:
     """The commonest ways to finish the last word of what was typed."""
     head, _, last = typed.rpartition(" ")
-    start = last if last in ("#", "@") else "".join(phrase_keys([last])[0])
+    start = last if last in ("#", "@") else "".join(phrase_keys(last))
     if not start:
         return []
     words = _counted(corpus).filter(pl.col("key").str.starts_with(start))

@@ -1,8 +1,10 @@
 """Keyword syntax: words and phrases, `*` within a word or for a whole one, and `|` between alternatives."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import polars as pl
 
@@ -29,6 +31,8 @@ class Keyword:
 
     text: str
     phrases: tuple[tuple[str, ...], ...]
+    typed: tuple[tuple[str, ...], ...] = ()
+    """The same words as they were typed."""
 
     @property
     def is_literal(self) -> bool:
@@ -42,15 +46,15 @@ class Keyword:
         return texts.to_frame().lazy().select(test).collect().to_series()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def parse_keyword(text: str) -> Keyword:
     """Read a keyword, or raise `WordtreeError`."""
     if len(text) > MAX_CHARACTERS:
         raise WordtreeError(f"The keyword is over {MAX_CHARACTERS:,} characters long. Try a shorter one.")
     text = " ".join(text.encode(errors="replace").decode().split())
-    phrases = tuple(
-        tuple(re.sub(f"{_STAR}+", ANY, key) for key in keys)
-        for keys in phrase_keys(text.replace(ANY, _STAR).split("|"))
+    phrases, typed = (
+        tuple(tuple(re.sub(f"{_STAR}+", ANY, word) for word in words) for words in column)
+        for column in _words_of(text.replace(ANY, _STAR).split("|"))
     )
     if not all(set(phrase) - {ANY} for phrase in phrases):
         where = " on each side of every |" if len(phrases) > 1 else ""
@@ -62,16 +66,27 @@ def parse_keyword(text: str) -> Keyword:
         raise WordtreeError(
             f"A keyword may have up to {MAX_WORDS} words, {MAX_PATTERNS} of them with *. Try a shorter one."
         )
-    return Keyword(text, tuple(dict.fromkeys(phrases)))
+    return Keyword(text, phrases, typed)
 
 
-def phrase_keys(phrases: list[str]) -> list[tuple[str, ...]]:
-    """The keys of each phrase's words."""
+def either_of(keywords: Iterable[Keyword]) -> Keyword:
+    """One keyword that matches wherever any of these does."""
+    return Keyword("", tuple(dict.fromkeys(phrase for keyword in keywords for phrase in keyword.phrases)))
+
+
+@lru_cache(maxsize=256)
+def phrase_keys(phrase: str) -> tuple[str, ...]:
+    """The keys of a phrase's words."""
+    return _words_of([phrase])[0][0]
+
+
+def _words_of(phrases: list[str]) -> list[list[tuple[str, ...]]]:
+    """The keys of each phrase's words, and then the words as they are written."""
     # The comma keeps a phrase that starts with "RT @name" whole.
     tokens = tokenise(pl.Series([f", {phrase}" for phrase in phrases]))
     words = words_of(tokens)
-    keys = tokens.forms["key"].gather(tokens.pieces[words.pieces]).to_list()
-    return [tuple(keys[start:end]) for start, end in zip(words.starts, words.starts[1:], strict=False)]
+    columns = (tokens.forms[name].gather(tokens.pieces[words.pieces]).to_list() for name in ("key", "text"))
+    return [[tuple(column[start:end]) for start, end in pairwise(words.starts)] for column in columns]
 
 
 def matching_keys(keys: pl.Series, term: str) -> pl.Series:

@@ -71,7 +71,7 @@ class _Builder:
         self.hits, self.shape = hits, shape
         corpus = hits.corpus
         self.scheme = corpus.scheme(shape.colour)
-        self.labels = {scheme: corpus.labels(hits.rows, scheme) for scheme in (SENTIMENT, self.scheme)}
+        self.labels = {scheme: hits.labels(scheme) for scheme in (SENTIMENT, self.scheme)}
         self.authors = corpus.author[hits.rows]
         self.speller = Speller(corpus)
         self.root = {"text": self.speller.root(hits)} | self._counts(np.arange(len(hits)))

@@ -50,7 +50,7 @@ class Speller:
 
     def root(self, hits: Hits) -> str:
         """A plain keyword as the posts spell it; a pattern as it was typed."""
-        if not hits.keyword.is_literal:
+        if hits.counting.stem or not hits.keyword.is_literal:
             return hits.keyword.text
         terms = hits.keyword.phrases[0]
         found = self.spellings(hits.first, len(terms))

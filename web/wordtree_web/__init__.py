@@ -1,0 +1,1 @@
+"""The browser app: Flask views over the `wordtree` library."""

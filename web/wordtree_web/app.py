@@ -1,0 +1,40 @@
+"""The Flask application."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from flask import Flask, request
+from werkzeug.exceptions import HTTPException
+
+from wordtree.errors import WordtreeError
+from wordtree_web import asked
+from wordtree_web.guard import Guard, with_safe_headers
+from wordtree_web.responses import error_response
+from wordtree_web.upload import MAX_PASTED_BYTES, MAX_UPLOAD_BYTES
+from wordtree_web.workspace import Workspace
+
+_VIEWS = ("explore", "api", "classify", "upload", "theme", "insight", "live", "teach")
+
+
+def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
+    app = Flask(__name__)
+    app.extensions["wordtree"] = workspace
+    app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=MAX_PASTED_BYTES)
+    app.json.sort_keys = app.json.ensure_ascii = False  # type: ignore[attr-defined]
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(asked=asked, link=asked.link, tree_link=asked.tree_link, workspace=workspace)
+    app.context_processor(_for_every_page)
+    app.before_request((guard or Guard()).check)
+    app.after_request(with_safe_headers)
+    app.register_error_handler(WordtreeError, error_response)
+    app.register_error_handler(HTTPException, error_response)
+    for name in _VIEWS:
+        if find_spec(f"wordtree_web.{name}"):
+            app.register_blueprint(import_module(f"wordtree_web.{name}").blueprint)
+    return app
+
+
+def _for_every_page() -> dict[str, Any]:
+    theme = request.args.get("theme", "").lower()
+    return {"say": asked.voice(), "theme": theme if theme in ("light", "dark") else "auto"}

@@ -1,0 +1,67 @@
+"""The classifier's own address."""
+
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, jsonify, request
+
+from wordtree.errors import WordtreeError
+from wordtree.library import classify_texts
+from wordtree.locales import Voice
+from wordtree.options import Look
+from wordtree_web import asked
+from wordtree_web.responses import with_etag
+
+MAX_TEXTS = 10_000
+MAX_BATCH_BYTES = 16 * 2**20
+blueprint = Blueprint("classify", __name__)
+
+
+class _Item(msgspec.Struct):
+    text: str
+    query: str | None = None
+
+
+class _Batch(msgspec.Struct):
+    texts: list[str | _Item]
+    query: str | None = None
+    locale: str | None = None
+
+
+@blueprint.get("/api/sentiment/classify")
+@with_etag
+def one() -> Response:
+    if not request.args.get("text", "").strip():
+        raise WordtreeError("Give the text to classify, such as ?text=I+love+it.")
+    return jsonify(results=_results(_Batch([request.args["text"]]))[0])
+
+
+@blueprint.post("/api/sentiment/classify")
+def batch() -> Response:
+    request.max_content_length = MAX_BATCH_BYTES
+    try:
+        body = msgspec.json.decode(request.get_data(), type=_Batch | list[str | _Item])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise WordtreeError(f'Send JSON such as {{"texts": ["I love it"]}}. {error}.') from None
+    body = body if isinstance(body, _Batch) else _Batch(body)
+    if len(body.texts) > MAX_TEXTS:
+        raise WordtreeError(f"A batch takes at most {MAX_TEXTS:,} texts. Try several smaller ones.")
+    return jsonify(results=_results(body))
+
+
+def _results(batch: _Batch) -> list[dict[str, Any]]:
+    locale = (batch.locale or request.args.get("locale", "")).replace("_", "-").partition("-")[0]
+    say = Voice(Look.pick({"locale": locale}).locale)
+    items = [each if isinstance(each, _Item) else _Item(each) for each in batch.texts]
+    queries = [item.query or batch.query or request.args.get("query", "") for item in items]
+    table = classify_texts(asked.posts().corpus.model, [item.text for item in items], queries)
+    return [
+        {
+            "polarity": say(row.pop("sentiment")),
+            "confidence": row.pop("confidence"),
+            "text": item.text,
+            "query": query,
+        }
+        | row
+        for item, query, row in zip(items, queries, table.iter_rows(named=True), strict=True)
+    ]

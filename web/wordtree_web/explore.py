@@ -1,0 +1,105 @@
+"""The main page. It is whole without scripts: every control is a link or a form."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from markupsafe import Markup
+
+from wordtree.draw.captions import facts_of
+from wordtree.draw.picture import tree_svg
+from wordtree.errors import NoHitsError
+from wordtree.index import concordance
+from wordtree.index.filters import time_zone
+from wordtree.index.hits import Hits
+from wordtree.options import Counting, Filters, Listing, Look, Shape
+from wordtree.tree import build_graph
+from wordtree_web import asked, controls, overview
+from wordtree_web.branches import Branches
+from wordtree_web.responses import with_etag
+from wordtree_web.upload import MAX_UPLOAD_BYTES
+
+PAGE_LINES = 25
+MAX_PAGE_LINES = 500
+blueprint = Blueprint("explore", __name__)
+
+
+@blueprint.get("/")
+@with_etag
+def page() -> str:
+    posts, say = asked.posts(), asked.voice()
+    options = posts.defaults | asked.options(*asked.VIEW_GROUPS)
+    keyword = request.args.get("q", "").strip()
+    shown: dict[str, Any] = {
+        "keyword": keyword,
+        "names": [PurePath(name).name for name in asked.dataset().inputs],
+        "facets": controls.facets_of(asked.dataset().posts.corpus),
+        "chips": controls.chips(say),
+        "shape": Shape.pick(options),
+        "counting": Counting.pick(options),
+        "filters": Filters.pick(options),
+        "max_upload": MAX_UPLOAD_BYTES,
+    }
+    if not keyword:
+        return render_template(
+            "explore.html",
+            **shown,
+            start=overview.suggestions(posts.corpus, shown["filters"], shown["counting"]),
+        )
+    shown["trail"] = {side: controls.trail(side) for side in ("before", "after")}
+    try:
+        hits = posts.search(keyword, options)
+    except NoHitsError as error:
+        return render_template("explore.html", **shown, missing=error)
+    return render_template(
+        "explore.html",
+        **shown,
+        tree=_tree(hits, options),
+        lines=_lines(hits, Listing.pick(options)),
+        timeline=overview.timeline(hits),
+        command=controls.command(keyword, asked.dataset().inputs, options | {"locale": say.locale}),
+    )
+
+
+def _tree(hits: Hits, options: dict[str, Any]) -> dict[str, Any]:
+    say = asked.voice()
+    graph = build_graph(hits, Shape.pick(options))
+    totals, branches = graph.graph, Branches(graph, say)
+    if keep := request.args.get("keep"):
+        branches.keep_order(keep.split("."))
+    scheme = totals["scheme"]
+    return {
+        "svg": Markup(tree_svg(graph, Look(locale=say.locale), branches.attributes)),
+        "facts": facts_of(totals | {"conditions": {"count_copies": hits.counting.count_copies}}, say),
+        "scheme": scheme,
+        "legend": overview.legend(scheme, totals[scheme]),
+        "right_to_left": totals["right_to_left"],
+        "links": totals.get("links", []),
+    }
+
+
+def _lines(hits: Hits, listing: Listing) -> dict[str, Any]:
+    size = min(listing.limit or PAGE_LINES, MAX_PAGE_LINES)
+    total = min(listing.sample or len(hits), len(hits))
+    offset = min(listing.offset, (total - 1) // size * size)
+    chosen = concordance.choose_lines(hits, replace(listing, limit=size, offset=offset))
+    rows = concordance.lines(chosen, detect_languages=False).to_dicts()
+    hidden = hits.corpus.posts.select("_key", "_source", "_place")[chosen.rows].to_dicts()
+    zone = time_zone(hits.filters.tz)
+    for row, more in zip(rows, hidden, strict=True):
+        row |= more | {"_time": row["created_at"] and row["created_at"].astimezone(zone)}
+        # One line shows no line breaks. The whole post, under it, keeps them.
+        row |= {
+            "_before": re.sub(r"\s+", " ", row["before"][-160:]),
+            "_after": re.sub(r"\s+", " ", row["after"][:160]),
+        }
+    return {
+        "rows": rows,
+        "offset": offset,
+        "size": size,
+        "total": total,
+        "hits": len(hits),
+        "sort": listing.sort,
+    }

@@ -1,0 +1,27 @@
+from typing import Any
+
+import wordtree
+from wordtree.cli._shared import command_with, optional_inputs_argument, sample_files
+from wordtree.options import Counting, Filters, Labelling, Reading, Serving
+
+
+@command_with(Serving, Counting, Filters, Reading, Labelling)
+@optional_inputs_argument
+def command(inputs: tuple[str, ...], **options: Any) -> None:
+    """Explore the trees in a browser.
+
+    With no INPUT it opens the sample posts. More files can be dropped on the page.
+
+    \b
+    wordtree serve --open
+    wordtree serve tweets.csv archive.zip --port 8080
+    """
+    from wordtree_web.server import listen, serve
+    from wordtree_web.workspace import Workspace
+
+    serving = Serving.pick(options)
+    options = {name: value for name, value in options.items() if name not in Serving.declared()}
+    with listen(serving) as listener:
+        note = "" if inputs else "These are model-written sample posts about invented things."
+        inputs = inputs or sample_files()
+        serve(Workspace(wordtree.load(*inputs, **options), inputs, note), serving, listener)

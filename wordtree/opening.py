@@ -1,0 +1,98 @@
+"""Where the posts of a `Posts` come from before they are indexed: a table in memory, or a collection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import polars as pl
+
+from wordtree.errors import WordtreeError
+from wordtree.index.corpus import Corpus
+from wordtree.options import Reading
+from wordtree.read import Input, expand, read_batches, superseded
+from wordtree.read.table import joined
+from wordtree.store import Collection, is_collection
+from wordtree.store.adding import batches_of
+from wordtree.text.keyword import Keyword, either_of
+
+_SAMPLED_POSTS = 30_000
+
+
+class Unindexed(Protocol):
+    def __len__(self) -> int: ...
+
+    def table(self) -> pl.DataFrame: ...
+
+    def sample(self) -> pl.DataFrame:
+        """Enough posts to suggest a word from."""
+        ...
+
+    def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
+        """Fill a corpus with all the posts, or with at least those that match one of some keywords."""
+        ...
+
+
+def open_inputs(
+    inputs: Sequence[Input], reading: Reading, *, most: int | None = None, lasting_keys: bool = True
+) -> Unindexed:
+    """Read the inputs, refusing more than `most` posts. Keys need not last if nothing will be stored under them."""
+    items = expand(inputs)
+    collections = [item for item in items if isinstance(item, Path) and is_collection(item)]
+    if len(items) == len(collections) == 1:
+        return _Stored(collections[0])
+    batches, count = [], 0
+    for batch in (
+        batches_of(items, reading)
+        if collections
+        else read_batches(items, **vars(reading), lasting_keys=lasting_keys)
+    ):
+        batches.append(batch)
+        count += batch.height
+        if most and count > most:
+            raise WordtreeError(f"That is more than {most:,} posts. Try giving the file to `wordtree serve`.")
+    table = joined(batches)
+    dropped = superseded(table)
+    return _Read(table.filter(~dropped) if dropped.any() else table)
+
+
+@dataclass(frozen=True)
+class _Read:
+    posts: pl.DataFrame
+
+    def __len__(self) -> int:
+        return self.posts.height
+
+    def table(self) -> pl.DataFrame:
+        return self.posts
+
+    def sample(self) -> pl.DataFrame:
+        return self.posts.gather_every(self.posts.height // _SAMPLED_POSTS + 1)
+
+    def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
+        return empty.with_posts(
+            self.posts.filter(either_of(about).may_match(self.posts["text"])) if about else self.posts
+        )
+
+
+@dataclass(frozen=True)
+class _Stored:
+    path: Path
+
+    def __post_init__(self) -> None:
+        Collection(self.path).close()  # a file that is no collection is refused now, not at the first search
+
+    def __len__(self) -> int:
+        with Collection(self.path) as collection:
+            return len(collection)
+
+    def table(self) -> pl.DataFrame:
+        with Collection(self.path) as collection:
+            return collection.table()
+
+    def sample(self) -> pl.DataFrame:
+        return _Read(self.table()).sample()
+
+    def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
+        with Collection(self.path) as collection:
+            return collection.corpus(empty, about)

@@ -1,0 +1,48 @@
+"""Other forms of a keyword's words, and their exact letter case."""
+
+import os
+import re
+import unicodedata
+
+import polars as pl
+
+from wordtree.text.keyword import ANY
+
+STEMMERS = {"en": "english", "pt": "portuguese", "es": "spanish"}
+
+
+def other_forms(keys: pl.Series, term: str, language: str) -> pl.Series:
+    """Which keys have the term's Snowball stem in a language."""
+    import Stemmer
+
+    stemmer = Stemmer.Stemmer(STEMMERS[language])
+    marks = "" if term[0] in "#@" else "#@"
+    stem = stemmer.stemWord(term)
+    # Stemming may respell the end of a word, but leaves its start alone.
+    start = re.escape(term[: max(1, min(3, len(stem) - 1))])
+    alike = keys.filter(keys.str.contains(f"^[#@]?{start}")).to_list()
+    stems = stemmer.stemWords([key.lstrip(marks) for key in alike])
+    return keys.is_in(
+        pl.Series(
+            [key for key, each in zip(alike, stems, strict=True) if each == stem], dtype=pl.String
+        ).implode()
+    )
+
+
+def same_case(typed: str, written: str) -> bool:
+    """Whether a word that matched a term also has the term's capitals, as far as the two are the same word."""
+    typed, written = (unicodedata.normalize("NFC", each).lstrip("#@") for each in (typed, written))
+    if ANY in typed:
+        return _in_order(typed.split(ANY), written)
+    shared = len(os.path.commonprefix([typed.lower(), written.lower()]))
+    return typed[:shared] == written[:shared]
+
+
+def _in_order(parts: list[str], written: str) -> bool:
+    at = len(parts[0])
+    for part in parts[1:-1]:
+        at = written.find(part, at)
+        if at < 0:
+            return False
+        at += len(part)
+    return written.startswith(parts[0]) and written[at:].endswith(parts[-1])
