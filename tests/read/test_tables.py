@@ -214,8 +214,11 @@ def test_a_long_id_beside_different_texts_is_not_the_posts_own(read):
 
 
 def test_keys_never_change(read):
-    posts = read("a.csv", "id,date,author,text\n2100000000000012345,,,tea\n1,2026-09-16,ada,tea\n")
-    assert posts["_key"].to_list() == [3626362251047930447, 9984514367115902897]
+    posts = read(
+        "a.csv",
+        "id,date,author,text\n2100000000000012345,,,tea\n1,2026-09-16,ada,tea\nat://did:plc:ada/app.bsky.feed.post/3k,,,tea",
+    )
+    assert posts["_key"].to_list() == [4628121175339536557, 9984514367115902897, 892075070837641744]
 
 
 def test_batches_agree_with_one_reading(write, request):

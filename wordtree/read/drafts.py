@@ -3,7 +3,8 @@
 import polars as pl
 from polars import col
 
-from wordtree.read.formats import Format, Paths
+from wordtree.read.formats import DELETION_NOTICES, Format, Paths
+from wordtree.read.identity import DELETED
 from wordtree.read.markup import html_to_text, unescape, where
 from wordtree.read.reading import Reading
 from wordtree.read.table import RESERVED
@@ -18,18 +19,25 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
     `typed` says that the fields were in a table, where people and spreadsheets may have altered them.
     """
     others = _other_columns(fields, kind)
-    if kind.skip or kind.derived:
+    if kind.skip or kind.derived or kind.deleted is not None:
         fields = fields.with_columns(_NOTHING.alias(path) for path in kind.paths if path not in fields)
     for reason, unwanted in kind.skip.items():
         fields = reading.without(fields, reason, unwanted)
     fields = fields.with_columns(**kind.derived)
+    deleted = pl.lit(False) if kind.deleted is None else kind.deleted.fill_null(False)
+    if not typed:
+        texts = (col(path).is_null() for path in (*kind.title, *kind.text, *kind.original) if path in fields)
+        fields = reading.without(
+            fields, "without text", pl.all_horizontal(col("_row").is_not_null(), ~deleted, *texts)
+        )
+    if kind.deleted is not None:
+        reading.skip(DELETION_NOTICES, fields.select(col("_row").filter(deleted)).to_series())
     filled = {column.name: column for column in fields if column.null_count() < fields.height}
 
     def first(paths: Paths, *, strip: bool = typed) -> pl.Expr:
-        columns = [pl.lit(filled[path]) for path in paths if path in filled]
-        if strip:
-            columns = [pl.lit(_stripped(filled[path].cast(str))) for path in paths if path in filled]
-        return pl.coalesce(columns) if columns else _NOTHING
+        columns = [filled[path] for path in paths if path in filled]
+        columns = [_stripped(column.cast(str)) for column in columns] if strip else columns
+        return pl.coalesce(map(pl.lit, columns)) if columns else _NOTHING
 
     def prose(paths: Paths) -> pl.Expr:
         texts = [_plain(filled[path], kind) for path in paths if path in filled]
@@ -47,7 +55,7 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
         repost=~first(kind.repost).str.to_lowercase().is_in(_NO),
         url=first(kind.url),
         _identity=first(kind.identity),
-        _version=_moment(first(kind.edited)),
+        _version=pl.when(deleted).then(DELETED).otherwise(_moment(first(kind.edited))),
     )
     text = pl.lit(_stripped(draft["text"])) if typed else col("text")
     if any(path in filled for path in kind.title):
@@ -106,19 +114,21 @@ def _moment(times: pl.Expr) -> pl.Expr:
 
 def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Forget ids that a spreadsheet has rounded: different posts now share them."""
-    ids = col("id")
-    if not draft["id"].str.contains(r"^[0-9](?:[0-9]*[.,eE]|[0-9]{14,}00$)").any():
-        return draft
-    long = ids.str.contains(r"^\d{17,}$")
-    zeros = long & ids.str.ends_with("00")
-    floats = ids.str.contains(r"^(?:\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+)$")
-    rounded = floats | (zeros & (zeros.sum() * 2 > long.sum()))
-    if draft.select(rounded.any()).item():
+    ids = draft["id"]
+    numbers = ids.cast(pl.Int64, strict=False)
+    long = numbers >= 10**16
+    rounded = long & (numbers % 100 == 0)
+    rounded = (rounded & (rounded.sum() * 2 > long.sum())).fill_null(False)
+    if numbers.count() < ids.count() and (floats := ids.str.contains(r"^[0-9]+[.,eE]")).any():
+        rounded |= ids.str.contains(r"^(?:\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+)$").fill_null(False)
+        ids = where(ids, floats, lambda few: few.str.replace(r"^(\d+)[.,]0+$", "$1"))
+    if rounded.any():
         reading.warn(
             "a spreadsheet has rounded the ids, so they are left out: every row is kept, and none is linked. "
             "To keep ids, import their column as text."
         )
-    return draft.with_columns(id=pl.when(~rounded).then(ids.str.replace(r"^(\d+)[.,]0+$", "$1")))
+        ids = ids.clone().scatter(rounded.arg_true(), None)
+    return draft.with_columns(id=ids)
 
 
 def _network(draft: pl.DataFrame, kind: Format) -> pl.Expr:
@@ -129,7 +139,7 @@ def _network(draft: pl.DataFrame, kind: Format) -> pl.Expr:
     shortest = 8 if kind.network else 15
     if not (draft["id"].str.len_bytes() >= shortest).any():
         return _NOTHING
-    on_x = ids.str.contains(rf"^[1-9][0-9]{{{shortest - 1},18}}$")
+    on_x = ids.cast(pl.Int64, strict=False) >= 10 ** (shortest - 1)
     network = pl.when(on_x).then(pl.lit("x")).when(ids.str.starts_with("at://")).then(pl.lit("bluesky"))
     if draft["id"].drop_nulls().n_unique() == draft["id"].count():
         return network
@@ -144,12 +154,12 @@ def _identified(draft: pl.DataFrame, kind: Format, network: pl.Expr) -> pl.DataF
     draft = draft.with_columns(_network=network)
     if not draft["_network"].count():
         return draft.drop("_identity")
-    if kind.network in ("x", None):
+    if kind.network == "x" and draft["_identity"].count():
         edit = pl.when(col("_identity") != ids).then(ids.cast(pl.Int64, strict=False).clip(0, 1 << 62))
         draft = draft.with_columns(_version=col("_version").fill_null(edit))
     if kind.network == "x":
         url = url.fill_null(
-            pl.when(col("_network") == "x", ids.str.contains("^[0-9]+$")).then(
+            pl.when(col("_network") == "x", ids.cast(pl.UInt64, strict=False).is_not_null()).then(
                 "https://x.com/i/status/" + ids
             )
         )
@@ -157,5 +167,5 @@ def _identified(draft: pl.DataFrame, kind: Format, network: pl.Expr) -> pl.DataF
         page = ids.str.replace("at://", "https://bsky.app/profile/", literal=True)
         page = page.str.replace("/app.bsky.feed.post/", "/post/", literal=True)
         url = url.fill_null(pl.when(ids.str.starts_with("at://")).then(page))
-    name = pl.when(ids != "").then(pl.coalesce("_identity", ids))
-    return draft.with_columns(url=url, _identity=col("_network") + ":" + name)
+    name = pl.when(ids != "", col("_network").is_not_null()).then(pl.coalesce("_identity", ids))
+    return draft.with_columns(url=url, _identity=name)

@@ -6,18 +6,27 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-from wordtree.read import bluesky, limits
+from wordtree.read import limits
 from wordtree.read.columns import is_text_name
 from wordtree.read.fields import Record
-from wordtree.read.formats import BLUESKY, NOT_POSTS, X_V2, X_WEB, Format, recognise
+from wordtree.read.formats import (
+    BLUESKY,
+    BLUESKY_EVENTS,
+    BLUESKY_POST,
+    NOT_POSTS,
+    X_DELETION,
+    X_V2,
+    X_WEB,
+    Format,
+    recognise,
+)
 from wordtree.read.reading import Reading
 
 
 @dataclass(frozen=True)
 class Removal:
-    """An event that takes something back. `by` is "identity", "id" (on one server) or "author"."""
+    """An event that takes something back. `by` is "id" (on one Mastodon server) or "author" (on Bluesky)."""
 
-    network: str
     by: str
     name: str
 
@@ -27,7 +36,6 @@ class Removal:
 Found = tuple[Format | Removal | str | None, Record]
 Opener = Callable[[Record, int], list[Found]]
 
-OTHER_EVENTS = "other Bluesky event{s}"
 
 # Fields that hold further records, and the other fields that this module looks at.
 WRAPPERS = (
@@ -46,7 +54,7 @@ PATHS = (
         "tweet_count",
         "_type",
     ),
-    *bluesky.PATHS,
+    "$type",
 )
 _NOTICES = {
     **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notice{s}"),
@@ -209,26 +217,30 @@ def _web_posts(value: Any, depth: int) -> Iterator[Found]:
                 yield from _web_posts(inner, depth + 1)
 
 
-def _bluesky(item: Record, depth: int) -> list[Found]:
-    post = bluesky.flat_post(item)
-    if post is not None:
-        return [(Removal("bluesky", "identity", str(post["uri"])) if "deleted" in post else BLUESKY, post)]
-    account = item.get("account", item)
+def _bluesky_view(view: Record, depth: int) -> list[Found]:
+    return (
+        [(BLUESKY, view)] if type(view.get("record") or view.get("value")) is dict else _own_json(view, depth)
+    )
+
+
+def _bluesky_account(event: Record, depth: int) -> list[Found]:
+    account = event.get("account", event)
     if type(account) is dict and account.get("active") is False:
-        return [(Removal("bluesky", "author", str(item.get("did") or account.get("did"))), item)]
-    return [(OTHER_EVENTS, item)]
+        return [(Removal("author", str(event["did"])), event)]
+    return [(BLUESKY_EVENTS, event)]
 
 
-def _typed_record(item: Record, depth: int) -> list[Found]:
+def _bluesky_typed(item: Record, depth: int) -> list[Found]:
     """A bare Bluesky record, or a frame of Jetstream's second protocol."""
-    payload = item.get("payload")
-    return _bluesky(payload if type(payload) is dict else item, depth)
+    if type(item.get("payload")) is dict:
+        return unwrap(item["payload"], depth)
+    return [(BLUESKY if item["$type"] == BLUESKY_POST else BLUESKY_EVENTS, item)]
 
 
 def _mastodon_event(event: Record, depth: int) -> list[Found]:
     name, payload = event["event"], event["payload"]
     if name == "delete":
-        return [(Removal("mastodon", "id", str(payload)), event)]
+        return [(Removal("id", str(payload)), event)]
     if name not in ("update", "status.update"):
         return [("other Mastodon event{s}", event)]
     try:
@@ -238,10 +250,7 @@ def _mastodon_event(event: Record, depth: int) -> list[Found]:
 
 
 def _x_deletion(notice: Record, depth: int) -> list[Found]:
-    try:
-        return [(Removal("x", "identity", str(notice["delete"]["status"]["id_str"])), notice)]
-    except (KeyError, TypeError):
-        return _own_json(notice, depth)
+    return [(X_DELETION, notice)] if type(notice["delete"]) is dict else _own_json(notice, depth)
 
 
 def _snscrape_other(record: Record, depth: int) -> list[Found]:
@@ -251,9 +260,9 @@ def _snscrape_other(record: Record, depth: int) -> list[Found]:
 
 
 _OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (
-    (("did kind", "did commit", "did operation", "uri record", "uri value", "path record"), _bluesky),
-    (("rkey record", "repo path action"), _bluesky),
-    (("$type",), _typed_record),
+    (("uri record", "uri value", "path record", "rkey record"), _bluesky_view),
+    (("did kind time_us", "did account", "did active"), _bluesky_account),
+    (("$type",), _bluesky_typed),
     (("event payload",), _mastodon_event),
     (("data",), _data),
     (("delete",), _x_deletion),

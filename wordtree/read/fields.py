@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any
 
 import polars as pl
@@ -35,7 +36,7 @@ def pick(values: Sequence[Any], tree: Tree, prefix: str = "") -> list[pl.Series]
     if not kinds & {dict, list}:
         return []
     records = values if kinds == {dict} else [v if type(v) is dict else _NOTHING for v in values]
-    present = set(chain.from_iterable(records)) if len(tree) > 4 else tree
+    present = set().union(*records) if len(tree) > 2 else tree
     columns = []
     for step, branch in tree.items():
         if list in kinds:
@@ -44,8 +45,10 @@ def pick(values: Sequence[Any], tree: Tree, prefix: str = "") -> list[pl.Series]
                 for v, r in zip(values, records, strict=True)
             ]
         elif step in present:
-            found = [record.get(step) for record in records]
+            found = list(map(dict.get, records, repeat(step)))
         else:
+            continue
+        if found[0] is None and found.count(None) == len(found):
             continue
         if "" in branch:
             columns.append(text_column(prefix + step, found))
@@ -69,7 +72,7 @@ def flatten(records: Sequence[Record], reading: Reading, prefix: str = "", depth
     check_width(len(names), reading)
     columns = []
     for name in names:
-        found = [record.get(name) for record in records]
+        found = list(map(dict.get, records, repeat(name)))
         if depth < _FLATTENED_DEPTH and dict in set(map(type, found)):
             inner = [value if type(value) is dict else _NOTHING for value in found]
             if len(set(chain.from_iterable(inner))) <= _FLATTENED_FIELDS:
@@ -83,8 +86,11 @@ def flatten(records: Sequence[Record], reading: Reading, prefix: str = "", depth
 
 def text_column(name: str, values: Sequence[Any]) -> pl.Series:
     """Any values as a column of text. A float keeps its exponent, by which a rounded id is known."""
-    kinds = set(map(type, values)) - {type(None)}
     try:
+        if values and type(values[0]) is str:
+            with suppress(TypeError):
+                return pl.Series(name, values, dtype=pl.String)
+        kinds = set(map(type, values)) - {type(None)}
         if kinds <= {str}:
             return pl.Series(name, values, dtype=pl.String)
         if kinds in ({int}, {bool}):

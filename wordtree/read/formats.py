@@ -14,6 +14,9 @@ from polars import col
 Paths = tuple[str, ...]
 
 NOT_POSTS = "of other kinds"
+DELETION_NOTICES = "deletion notice{s}"
+BLUESKY_EVENTS = "other Bluesky event{s}"
+BLUESKY_POST = "app.bsky.feed.post"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Format:
     extras: Mapping[str, str] = field(default_factory=dict)  # Nested fields worth a column of their own.
     derived: Mapping[str, pl.Expr] = field(default_factory=dict)  # Fields worked out from others.
     skip: Mapping[str, pl.Expr] = field(default_factory=dict)  # Why a record stays out, and when.
+    deleted: pl.Expr | None = None  # When a record only says that the post with its id was deleted.
 
     @cached_property
     def roles(self) -> Paths:
@@ -49,7 +53,11 @@ class Format:
     @cached_property
     def paths(self) -> Paths:
         """Every field that is read."""
-        rules = (*self.derived.values(), *self.skip.values())
+        rules = (
+            *self.derived.values(),
+            *self.skip.values(),
+            *([] if self.deleted is None else [self.deleted]),
+        )
         used = (name for rule in rules for name in rule.meta.root_names())
         return tuple(dict.fromkeys((*self.roles, *self.extras.values(), *used)))
 
@@ -81,6 +89,9 @@ X_V1 = Format(
     skip={"deleted": col("deleted_at").is_not_null()},
 )
 X_ARCHIVE = replace(X_V1, name="X archive")
+X_DELETION = Format(
+    X_V1.name, network="x", id=("delete.status.id_str",), deleted=col("delete.status.id_str") != ""
+)
 
 _V2_TEXT = ("note_tweet.text", "note_post.text", "text")
 _V2_ORIGINALS = _under(("referenced_tweets", "referenced_posts"), ("retweeted", "reposted"))
@@ -242,16 +253,30 @@ OUTBOX = Format(
     },
 )
 
+# The record is under `commit` in Jetstream's first protocol, `value` in a repository, and `record` elsewhere.
+_RECORDS = ("commit.record", "record", "value")
+_DID = pl.coalesce("did", "repo", "author.did", col("uri").str.extract("^at://([^/]+)"))
+_COLLECTION = pl.coalesce("commit.collection", "collection", pl.lit(BLUESKY_POST))
+_PATH = pl.coalesce("path", _COLLECTION + "/" + pl.coalesce("commit.rkey", "rkey"))
+_RECORD_TYPE = pl.coalesce("commit.collection", "collection", "record.$type", "value.$type", "path", "uri")
 BLUESKY = Format(
     "Bluesky",
+    marks=("did commit", "did operation rkey", "repo path action"),
     network="bluesky",
     id=("uri",),
-    edited=("seen", "indexedAt"),
-    time=("createdAt", "seen", "indexedAt"),
-    author=("handle", "did"),
-    lang=("langs.0",),
-    verbatim=("text",),
+    edited=("time_us", "time", "indexedAt"),
+    text=(*_under(_RECORDS, ("text",)), "text"),
+    time=(*_under(_RECORDS, ("createdAt", "created_at")), "createdAt", "time_us", "time", "indexedAt"),
+    author=("author.handle", "did"),
+    lang=(*_under(_RECORDS, ("langs.0",)), "langs.0"),
+    verbatim=(*_under(_RECORDS, ("text",)), "text"),
     extras={"did": "did"},
+    derived={
+        "did": _DID,
+        "uri": pl.coalesce("uri", pl.concat_str(pl.lit("at://"), _DID, pl.lit("/"), _PATH)),
+    },
+    skip={BLUESKY_EVENTS: ~_RECORD_TYPE.str.contains(BLUESKY_POST + "($|[#/])")},
+    deleted=pl.coalesce("commit.operation", "operation", "action") == "delete",
 )
 
 MINET_BLUESKY = Format(
@@ -292,7 +317,7 @@ REDDIT = Format(
 # The more particular come first.
 FORMATS = (
     *(TWARC_CSV, X_WEB, SNSCRAPE, APIFY, FOUR_CAT, TCAT, MINET, MINET_BLUESKY),
-    *(X_V1, X_V2, MASTODON, OUTBOX, REDDIT),
+    *(X_V1, X_V2, MASTODON, OUTBOX, REDDIT, BLUESKY),
 )
 
 

@@ -1,6 +1,6 @@
 """Which post a row is (`_key`), and which of several rows for one post to keep (`_version`)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 from xxhash import xxh3_64_intdigest
@@ -9,10 +9,12 @@ from wordtree.read.reading import Reading
 
 # The version of a row that only says that its post was deleted. It replaces the post, and then itself.
 DELETED = (1 << 63) - 1
-_SPREAD = 0x1E3779B97F4A7C15  # Any large odd number: multiplying by it spreads a time over all 64 bits.
+_SPREAD = (
+    0x1E3779B97F4A7C15  # Any large odd number: multiplying by it spreads a time or an id over all 64 bits.
+)
 
 
-def keys_of(names: pl.Series) -> pl.Series:
+def _lasting_hash(names: pl.Series) -> pl.Series:
     """Keys are stored in collections, so they come from XXH3, whose values are fixed by its specification."""
     data = names.cast(pl.Binary)
     # Short slices reuse the same memory, which halves the time.
@@ -24,26 +26,34 @@ def keys_of(names: pl.Series) -> pl.Series:
 
 def with_keys(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
     """Key one file's posts: by `_identity`, or else by content and which repeat of that content each is."""
-    digest = keys_of if reading.lasting_keys else pl.Series.hash
+    digest = _lasting_hash if reading.lasting_keys else pl.Series.hash
     repeats, rows = _Repeats(), 0
     for draft in drafts:
-        names, anonymous = draft["_identity"], draft["_identity"].is_null()
+        anonymous = draft["_identity"].is_null()
         if not anonymous.any():
-            keys = digest(names)
+            keys = _named_keys(draft, digest)
         elif reading.alone and not reading.lasting_keys:
             # With no other file to meet, a post that has no id is simply itself.
             keys = pl.int_range(rows, rows + draft.height, dtype=pl.UInt64, eager=True)
-            keys = keys if anonymous.all() else keys.zip_with(anonymous, digest(names))
         else:
             parts = (pl.col("author").fill_null(""), pl.col("_source").fill_null(""), "text")
             content = draft.select(pl.concat_str(parts, separator="\x1f")).to_series()
-            keys = digest(content if anonymous.all() else names.fill_null(content))
-            counted = anonymous.cast(pl.UInt64)
             time = draft["created_at"].to_physical().fill_null(0).reinterpret(signed=False)
-            keys = (keys + time * counted * _SPREAD).alias("_key")
-            keys ^= repeats.count(keys) * counted
+            keys = (digest(content) + time * _SPREAD).alias("_key")
+            keys ^= repeats.count(keys)
+        if anonymous.any() and not anonymous.all():
+            keys = keys.zip_with(anonymous, _named_keys(draft, digest))
         rows += draft.height
         yield draft.with_columns(_key=keys)
+
+
+def _named_keys(draft: pl.DataFrame, digest: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """An id on X is a number already. Any other is hashed with the name of its network."""
+    number = pl.when(pl.col("_network") == "x").then(pl.col("_identity").cast(pl.UInt64, strict=False))
+    keys = draft.select(number).to_series() * _SPREAD
+    if not keys.has_nulls():
+        return keys
+    return keys.fill_null(digest((draft["_network"] + ":" + draft["_identity"]).fill_null("")))
 
 
 class _Repeats:

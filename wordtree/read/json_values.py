@@ -1,9 +1,7 @@
-"""Parses a file's JSON values quickly, by building only the fields that some format reads."""
+"""Parses a file's JSON values quickly, by building only the fields that its formats read."""
 
-import gc
 import json
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypedDict, Union
 
@@ -12,14 +10,19 @@ import numpy as np
 import polars as pl
 
 from wordtree.read import envelopes, limits
-from wordtree.read.envelopes import OTHER_EVENTS, Found, as_rows, opener_for
-from wordtree.read.fields import Tree, path_tree
-from wordtree.read.formats import FORMATS, Format
+from wordtree.read.envelopes import Found, as_rows, opener_for
+from wordtree.read.fields import Record, Tree, path_tree
+from wordtree.read.formats import Format
 from wordtree.read.payloads import TOO_DEEP, PayloadReader, found_in, own_fields
 from wordtree.read.tables import numbered
 
-_WHOLE = msgspec.json.Decoder()
+Decoder = msgspec.json.Decoder[Any]
+
+_WHOLE: Decoder = msgspec.json.Decoder()
 _SAMPLE = 20
+# Parsed objects are made and freed a few at a time, so that they stay in the processor's cache.
+_SLICE_BYTES = 1 << 19
+_SLICE_VALUES = 500
 
 
 class ValueReader(PayloadReader):
@@ -27,69 +30,105 @@ class ValueReader(PayloadReader):
 
     def draft_lines(self, block: bytes, first: int) -> Generator[pl.DataFrame, None, int]:
         """Drafts from a block of JSON Lines. Returns how many lines it had."""
-        if (table := _flat_table(block)) is not None:
+        sample = _decoded(block[: block.find(b"\n", 1 << 15) + 1 or None].splitlines()[:200], _WHOLE)
+        if self._are_rows(sample) and (table := _flat_table(block, sample)) is not None:
             yield self.draft_table(numbered(table, first))
             return table.height
-        lines = block.splitlines()  # Of bytes, this splits only at CR and LF.
-        yield from self.draft_values(lines, first)
-        return len(lines)
+        decoder, number = self._decoder_for(sample) if len(block) > 1 << 12 else _WHOLE, first
+        for piece in _slices(block):
+            number += self._add_lines(piece, number, decoder)
+        yield self.draft()
+        return number - first
 
     def draft_values(self, texts: Sequence[Any], first: int) -> Iterator[pl.DataFrame]:
         """Drafts from values that are numbered from `first`."""
-        for start in range(0, len(texts), limits.BATCH_POSTS):
-            with _no_garbage_collection():
-                draft = self._draft(texts[start : start + limits.BATCH_POSTS], first + start)
-            yield draft
+        decoder = self._decoder_for(_decoded(texts[:_SAMPLE], _WHOLE)) if len(texts) > _SAMPLE else _WHOLE
+        for start in range(0, len(texts), _SLICE_VALUES):
+            piece = texts[start : start + _SLICE_VALUES]
+            self._add_values(_decoded(piece, decoder), piece, first + start, decoder)
+            if self.waiting >= limits.BATCH_POSTS:
+                yield self.draft()
+        yield self.draft()
 
-    def _draft(self, texts: Sequence[Any], first: int) -> pl.DataFrame:
-        decoder = self._decoder_for(texts)
-        values = _decoded(texts, decoder)
-        if len(values) == 1 and first == 1:
+    def _add_lines(self, piece: memoryview, first: int, decoder: Decoder) -> int:
+        try:
+            values = decoder.decode_lines(piece)
+        except (msgspec.MsgspecError, RecursionError):
+            values = []
+        if (
+            len(values) > 1
+            and len(values) == _count(piece, "\n")
+            and self._add_if_alike(values, first, decoder)
+        ):
+            return len(values)
+        lines = bytes(piece).splitlines()  # Of bytes, this splits only at CR and LF.
+        self._add_values(
+            values if len(values) == len(lines) else _decoded(lines, decoder), lines, first, decoder
+        )
+        return len(lines)
+
+    def _add_if_alike(self, values: list[Any], first: int, decoder: Decoder) -> bool:
+        if set(map(type, values)) != {dict}:
+            return False
+        kind, *others = {opener_for(names) for names in set(map(tuple, values))}
+        if others or not (isinstance(kind, Format) or (kind is None and decoder is _WHOLE)):
+            return False
+        self.add_alike(kind, values, range(first, first + len(values)))
+        return True
+
+    def _add_values(self, values: list[Any], texts: Sequence[Any], first: int, decoder: Decoder) -> None:
+        if len(values) == first == 1:
             values = [as_rows(values[0])]
-        if set(map(type, values)) == {dict}:
-            kinds = {opener_for(names) for names in set(map(tuple, values))}
-            kind = kinds.pop()
-            if not kinds and (isinstance(kind, Format) or (kind is None and decoder is _WHOLE)):
-                self.has_posts |= kind is not None
-                return self.draft_alike(kind, values, range(first, first + len(values)))
+        if self._add_if_alike(values, first, decoder):
+            return
         found: list[Found] = []
         numbers: list[int] = []
         for number, value in enumerate(values, first):
             inside = self._found_in(value)
-            if (
-                decoder is not _WHOLE
-                and inside
-                and type(inside[0][0]) is not Format
-                and inside[0][0] != OTHER_EVENTS
-            ):
-                # It is in no known format, so the fields that matter may be the ones left out.
+            if decoder is not _WHOLE and inside and type(inside[0][0]) is not Format:
+                # It is not like the first values, so the fields that matter may be the ones left out.
                 inside = self._found_in(_decoded([texts[number - first]], _WHOLE)[0])
             found += inside
             numbers += [number] * len(inside)
-        return self.draft(found, numbers)
+        self.add(found, numbers)
 
     def _found_in(self, value: Any) -> list[Found]:
         return value.found if type(value) is _Unread else found_in(value, self.reading.text_column)
 
-    def _decoder_for(self, texts: Sequence[Any]) -> "msgspec.json.Decoder[Any]":
-        sample = texts[:: len(texts) // _SAMPLE + 1]
-        if len(texts) < _SAMPLE:
+    def _are_rows(self, sample: list[Any]) -> bool:
+        return len(sample) > 1 and all(self._found_in(value) == [(None, value)] for value in sample)
+
+    def _decoder_for(self, sample: list[Any]) -> Decoder:
+        found = [(kind, record, value) for value in sample for kind, record in self._found_in(value)]
+        posts = [(kind, record, value) for kind, record, value in found if isinstance(kind, Format)]
+        if not posts or any(kind is None for kind, _, _ in found):
             return _WHOLE
-        found = [it for value in _decoded(sample, _WHOLE) for it in self._found_in(value)]
-        if any(kind is None for kind, _ in found):
-            return _WHOLE
-        fields = own_fields([record for kind, record in found if isinstance(kind, Format)])
-        return _pruning_decoder((*fields, self.reading.text_column or "text"))
+        own = (*own_fields([record for _, record, _ in posts]), self.reading.text_column or "text")
+        wrapped = any(
+            callable(opener_for(tuple(value))) if type(value) is dict else True for _, _, value in posts
+        )
+        return _pruning_decoder(frozenset(kind for kind, _, _ in posts), own, wrapped)
 
 
-def _flat_table(block: bytes) -> pl.DataFrame | None:
+def _slices(block: bytes) -> Iterator[memoryview]:
+    start = 0
+    while start < len(block):
+        end = block.find(b"\n", start + _SLICE_BYTES) + 1 or len(block)
+        yield memoryview(block)[start:end]
+        start = end
+
+
+def _count(piece: memoryview, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(character)))
+
+
+def _flat_table(block: bytes, sample: Sequence[Record]) -> pl.DataFrame | None:
     """Lines that are all rows of one simple table, which Polars reads several times quicker than Python can."""
-    sample = _decoded(block[: block.rfind(b"\n", 0, 1 << 14) + 1].splitlines(), _WHOLE)
-    if set(map(type, sample)) != {dict} or any(found_in(row) != [(None, row)] for row in sample):
-        return None
     kinds = {name: type(value) for row in sample for name, value in row.items() if value is not None}
     names = list(dict.fromkeys(name for row in sample for name in row))
-    if {dict, list} & set(kinds.values()) or not all(name.isidentifier() for name in names):
+    if {dict, list} & set(kinds.values()) or not all(
+        name[:1].isalnum() and name.isprintable() for name in names
+    ):
         return None
     try:
         table = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
@@ -102,16 +141,18 @@ def _flat_table(block: bytes) -> pl.DataFrame | None:
         table.select(pl.col(strings).str.count_matches('"', literal=True).sum()).row(0) if strings else ()
     )
     expected = 2 * sum(table[name].count() for name in names + strings) + sum(within)
-    nulls = sum(table.null_count().row(0))
-    data = np.frombuffer(block, np.uint8)
-    accounted = np.count_nonzero(data == ord('"')) in (expected, expected + 2 * nulls)
-    return table if accounted and np.count_nonzero(data == ord("\n")) == table.height else None
+    quotes, lines = np.sum([(_count(piece, '"'), _count(piece, "\n")) for piece in _slices(block)], axis=0)
+    accounted = quotes in (expected, expected + 2 * sum(table.null_count().row(0)))
+    return table if accounted and lines == table.height else None
 
 
-def decoded(texts: Sequence[Any], *, pruned: bool) -> list[Any]:
-    """The values of some texts. With `pruned`, they have only the fields that a format reads."""
-    with _no_garbage_collection():
-        return _decoded(texts, _pruning_decoder(("favorite_count", "retweet_count")) if pruned else _WHOLE)
+def decoded_as(kind: Format, texts: Sequence[Any], own: tuple[str, ...]) -> Iterator[list[Any]]:
+    """The values of some texts, a few at a time, with only a format's fields and the `own` ones."""
+    decoder = _pruning_decoder(frozenset([kind]), own, True)
+    return (
+        _decoded(texts[start : start + _SLICE_VALUES], decoder)
+        for start in range(0, len(texts), _SLICE_VALUES)
+    )
 
 
 class _Unread:
@@ -121,7 +162,7 @@ class _Unread:
         self.found: list[Found] = [(reason, {})] if reason else []
 
 
-def _decoded(texts: Sequence[Any], decoder: "msgspec.json.Decoder[Any]") -> list[Any]:
+def _decoded(texts: Sequence[Any], decoder: Decoder) -> list[Any]:
     values: list[Any] = []
     remaining = map(decoder.decode, texts)
     while True:
@@ -147,37 +188,26 @@ def _leniently(text: bytes) -> Any:
 
 
 @lru_cache(maxsize=16)
-def _pruning_decoder(own: tuple[str, ...]) -> "msgspec.json.Decoder[Any]":
-    marks = (name for known in FORMATS for mark in known.marks for name in mark.split())
-    paths = [path for known in FORMATS for path in known.paths]
-    tree = path_tree((*paths, *envelopes.PATHS, *own))
-    for name in marks:
+def _pruning_decoder(kinds: frozenset[Format], own: tuple[str, ...], wrapped: bool) -> Decoder:
+    tree = path_tree((*(path for kind in kinds for path in kind.paths), *own, *envelopes.PATHS * wrapped))
+    for name in (name for kind in kinds for mark in kind.marks for name in mark.split()):
         tree.setdefault(name, {})
-    record = _object_type({name: branch for name, branch in tree.items() if name not in envelopes.WRAPPERS})
-    record.__annotations__.update(dict.fromkeys(envelopes.WRAPPERS, _or_anything(record)))
+    wrappers = envelopes.WRAPPERS * wrapped
+    record = _object_type({name: branch for name, branch in tree.items() if name not in wrappers})
+    record.__annotations__.update(dict.fromkeys(wrappers, _or_anything(record)))
     return msgspec.json.Decoder(_or_anything(record))
 
 
 def _object_type(tree: Tree) -> Any:
-    fields = {
-        name: Any if "" in branch or "0" in branch else _or_anything(_object_type(branch))
-        for name, branch in tree.items()
-    }
+    fields: dict[str, Any] = {}
+    for name, branch in tree.items():
+        # A list's items are picked by their `type`, and each has the fields under that word.
+        for word in branch.keys() & {"retweeted", "reposted"} if name.startswith("referenced_") else ():
+            branch = {**branch, **branch[word], "type": {"": {}}}
+        fields[name] = Any if "" in branch or "0" in branch else _or_anything(_object_type(branch))
     return TypedDict("Fields", fields, total=False)  # type: ignore[operator]
 
 
 def _or_anything(record: Any) -> Any:
     simple = Union[record, str, int, float, bool, None]  # noqa: UP007
     return Union[simple, list[simple]]  # noqa: UP007
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Parsed JSON has no cycles, and looking for them among so many new objects would double the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

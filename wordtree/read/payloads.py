@@ -1,9 +1,9 @@
 """Parsed JSON to drafts. Files and live sources share this."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -11,12 +11,12 @@ import polars as pl
 from wordtree.read import limits
 from wordtree.read.drafts import draft_posts
 from wordtree.read.envelopes import Found, Removal, unwrap
-from wordtree.read.fields import Record, flatten, path_tree, pick, text_column
-from wordtree.read.formats import NOT_POSTS, Format
-from wordtree.read.identity import DELETED, keys_of
+from wordtree.read.fields import Record, Tree, flatten, path_tree, pick, text_column
+from wordtree.read.formats import DELETION_NOTICES, NOT_POSTS, Format
+from wordtree.read.identity import DELETED
 from wordtree.read.reading import NoPostsError, Reading
 from wordtree.read.table import finish, joined
-from wordtree.read.tables import TableReader, numbered, with_text_column
+from wordtree.read.tables import TableReader, check_width, numbered, with_text_column
 
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
 
@@ -24,7 +24,9 @@ _SAMPLE = 50
 _OWN_FIELDS = 30
 _LABELS = ("label", "sentiment", "class", "categor", "topic", "emotion", "code", "stance", "rotulo")
 
-_tree_of = lru_cache(maxsize=256)(path_tree)
+_PLUMBING = re.compile(
+    r"in_reply_to_|.*_str$|truncated|favou?rited|retweeted|filter_level|timestamp_ms|kind|[^a-zA-Z]"
+)
 
 
 def found_in(payload: Any, text_column: str | None = None) -> list[Found]:
@@ -44,7 +46,7 @@ def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
     names = [
         k
         for k in dict.fromkeys(simple)
-        if type(k) is str and k.isprintable() and k[:1].isalpha() and "." not in k
+        if type(k) is str and k.isprintable() and k and not _PLUMBING.match(k) and "." not in k
     ]
     if len(names) > _OWN_FIELDS:
         names = [name for name in names if any(label in name.lower() for label in _LABELS)]
@@ -52,54 +54,65 @@ def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
 
 
 class PayloadReader:
-    """Makes drafts from what `found_in` found in one file, a batch at a time."""
+    """Gathers what `found_in` finds in one file as columns, and makes a draft of them when asked."""
 
     def __init__(self, reading: Reading, *, deletions: bool = True, whole: bool = False) -> None:
         self.reading, self.deletions = reading, deletions
         self.table = TableReader(reading, whole=whole)
         self.has_posts = False
+        self.waiting = 0
+        self._fields: defaultdict[Format | None, list[pl.DataFrame]] = defaultdict(list)
+        self._trees: dict[Format, Tree] = {}
 
-    def draft(self, found: Sequence[Found], numbers: Sequence[int]) -> pl.DataFrame:
-        """One draft, in order, from things of any formats. Each has the number of its line or item."""
-        groups: defaultdict[Any, list[int]] = defaultdict(list)
+    def add(self, found: Sequence[Found], numbers: Sequence[int]) -> None:
+        """Take things of any formats. Each has the number of its line or item."""
+        groups: defaultdict[Format | str | None, list[int]] = defaultdict(list)
         for index, (kind, _) in enumerate(found):
-            groups[Removal if type(kind) is Removal else kind].append(index)
-        self.has_posts |= any(isinstance(kind, Format) for kind in groups)
-        drafts = []
+            groups[DELETION_NOTICES if isinstance(kind, Removal) else kind].append(index)
         for kind, indexes in groups.items():
             rows = [numbers[n] for n in indexes]
             if isinstance(kind, str):
                 self.reading.skip(kind, rows)
-            elif kind is Removal:
-                drafts.append(self._deletions([found[n][0] for n in indexes], rows))
             else:
-                drafts.append(self.draft_alike(kind, [found[n][1] for n in indexes], rows))
+                self.add_alike(kind, [found[n][1] for n in indexes], rows)
+
+    def add_alike(self, kind: Format | None, records: Sequence[Record], rows: Sequence[int]) -> None:
+        """Take records that all have one format, or none."""
+        self.waiting += len(records)
+        if kind is None:
+            columns = flatten(records, self.reading) or [text_column("text", [None] * len(rows))]
+            self._fields[None].append(numbered(pl.DataFrame(columns), rows))
+            return
+        if kind not in self._trees:
+            chosen = [self.reading.text_column] if self.reading.text_column else []
+            self._trees[kind] = path_tree((*kind.paths, *own_fields(records[:_SAMPLE]), *chosen))
+            self.reading.kinds[kind.name] = None
+            self.has_posts = True
+        numbers = pl.Series("_row", rows, dtype=pl.Int64)
+        self._fields[kind].append(pl.DataFrame([*pick(records, self._trees[kind]), numbers]))
+
+    def draft(self) -> pl.DataFrame:
+        """One draft, in order, of all that was added since the last."""
+        drafts = []
+        for kind, pieces in self._fields.items():
+            check_width(len({name for piece in pieces for name in piece.columns}), self.reading)
+            fields = pl.concat(pieces, how="diagonal", rechunk=True)
+            if kind is None:
+                drafts.append(self.draft_table(fields))
+            else:
+                drafts.append(
+                    draft_posts(fields, with_text_column(kind, fields.columns, self.reading), self.reading)
+                )
+        self._fields.clear()
+        self.waiting = 0
+        if not self.deletions:
+            drafts = [
+                draft.filter(pl.col("_version").ne_missing(DELETED)) for draft in drafts if draft.height
+            ]
         drafts = [draft for draft in drafts if draft.height]
         if len(drafts) < 2:
             return drafts[0] if drafts else pl.DataFrame()
         return pl.concat(drafts, how="diagonal").sort("_row", maintain_order=True)
-
-    def draft_alike(
-        self, kind: Format | None, records: Sequence[Record], rows: Sequence[int]
-    ) -> pl.DataFrame:
-        """A draft from records that all have one format, or none."""
-        if kind is None:
-            return self._own_rows(records, rows)
-        self.reading.kinds[kind.name] = None
-        paths = (*kind.paths, *own_fields(records[:: len(records) // _SAMPLE + 1]))
-        if chosen := self.reading.text_column:
-            paths += (chosen,)
-        columns = [c for c in pick(records, _tree_of(paths)) if c.null_count() < len(c)]
-        fields = pl.DataFrame([*columns, pl.Series("_row", rows, dtype=pl.Int64)])
-        texts = [pl.col(path) for path in (*kind.title, *kind.text, *kind.original) if path in fields]
-        if not kind.html:
-            textless = pl.all_horizontal(pl.col("_row").is_not_null(), *(text.is_null() for text in texts))
-            fields = self.reading.without(fields, "without text", textless)
-        return draft_posts(fields, with_text_column(kind, fields.columns, self.reading), self.reading)
-
-    def _own_rows(self, records: Sequence[Record], rows: Sequence[int]) -> pl.DataFrame:
-        columns = flatten(records, self.reading) or [text_column("text", [None] * len(rows))]
-        return self.draft_table(numbered(pl.DataFrame(columns), rows))
 
     def draft_table(self, table: pl.DataFrame) -> pl.DataFrame:
         """A draft from numbered records in no known format. Among an export's posts, they may be anything."""
@@ -111,26 +124,13 @@ class PayloadReader:
             self.reading.skip(NOT_POSTS, table["_row"])
             return pl.DataFrame()
 
-    def _deletions(self, removals: list[Any], rows: list[int]) -> pl.DataFrame:
-        """Rows that stand for deleted posts, for `superseded` to apply wherever the posts themselves are."""
-        self.reading.skip("deletion notice{s}", rows)
-        named = [
-            (f"{r.network}:{r.name}", row)
-            for r, row in zip(removals, rows, strict=True)
-            if r.by == "identity"
-        ]
-        if not (named and self.deletions):
-            return pl.DataFrame()
-        names, numbers = zip(*named, strict=True)
-        draft = pl.DataFrame([text_column("_identity", names), pl.Series("_row", numbers)])
-        return draft.with_columns(text=pl.lit(""), _version=pl.lit(DELETED, pl.Int64))
-
 
 def draft_payloads(payloads: Sequence[Any], reader: PayloadReader, first: int = 1) -> pl.DataFrame:
     """A draft from payloads that are numbered from `first`."""
     column = reader.reading.text_column
     pairs = [(found, n) for n, payload in enumerate(payloads, first) for found in found_in(payload, column)]
-    return reader.draft([found for found, _ in pairs], [n for _, n in pairs])
+    reader.add([found for found, _ in pairs], [n for _, n in pairs])
+    return reader.draft()
 
 
 def posts_from_payloads(payloads: Sequence[Any], reading: Reading | None = None) -> pl.DataFrame:
@@ -139,10 +139,14 @@ def posts_from_payloads(payloads: Sequence[Any], reading: Reading | None = None)
     What is not a post is passed over, and counted in `reading.skipped`. An edit has the `_key` of the post
     that it changes, and a higher `_version`. A Mastodon event is `{"event": name, "payload": data}`.
     """
-    reading = reading or Reading(name="the payloads", place="item")
-    reader = PayloadReader(reading, deletions=False)
-    reader.has_posts = True
-    return joined(finish([draft_payloads(payloads, reader)], reading))
+    return _rows(
+        payloads, PayloadReader(reading or Reading(name="the payloads", place="item"), deletions=False)
+    )
+
+
+def _rows(payloads: Sequence[Any], reader: PayloadReader) -> pl.DataFrame:
+    reader.has_posts = True  # A stray object in a stream is no reason to stop.
+    return joined(finish([draft_payloads(payloads, reader)], reader.reading))
 
 
 @dataclass(frozen=True)
@@ -158,10 +162,12 @@ class Removals:
 
 def removals_in(payloads: Iterable[Any]) -> Removals:
     """The posts and authors that the delete and account events among the payloads name."""
-    events = [kind for payload in payloads for kind, _ in found_in(payload) if isinstance(kind, Removal)]
-    identities = [f"{event.network}:{event.name}" for event in events if event.by == "identity"]
+    found = [(kind, payload) for payload in payloads for kind, _ in found_in(payload)[:1]]
+    events = [kind for kind, _ in found if isinstance(kind, Removal)]
+    notices = [payload for kind, payload in found if isinstance(kind, Format) and kind.deleted is not None]
+    rows = _rows(notices, PayloadReader(Reading()))
     return Removals(
-        keys=tuple(keys_of(text_column("", identities))),
+        keys=tuple(rows.filter(_version=DELETED)["_key"]),
         mastodon_ids=tuple(event.name for event in events if event.by == "id"),
         authors=tuple(event.name for event in events if event.by == "author"),
     )

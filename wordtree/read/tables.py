@@ -115,7 +115,7 @@ class TableReader:
         spelled = {plain_name(name): name for name in reversed(table.columns)}
         roots = {plain_name(re.split("[./]", name)[0]) for name in table.columns}
         known = recognise(spelled.keys() | roots, plain_name)
-        if known and known.network != "mastodon" and not any(plain_name(p) in spelled for p in known.text):
+        if known and not any(plain_name(p) in spelled for p in known.text):
             known = None
         if known:
             wanted = {plain_name(path): path for path in known.paths if path not in table}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from itertools import chain
-from typing import Any
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from wordtree.errors import WordtreeError
 from wordtree.read.fields import Record
 from wordtree.read.formats import X_ARCHIVE
 from wordtree.read.json_files import split_values
-from wordtree.read.json_values import decoded
+from wordtree.read.json_values import decoded_as
 from wordtree.read.payloads import PayloadReader
 from wordtree.read.reading import NoPostsError, Reading, brief
 
@@ -45,17 +44,16 @@ def read_x_archive(
     reading.place = "item"
     reader, number = PayloadReader(reading), 1
     for texts in split_values(chain([first[assignment.end() :]], rest), reading):
-        items: list[Any] = [
-            item.get("tweet", item) if type(item) is dict else {} for item in decoded(texts, pruned=True)
-        ]
-        posts: list[Record] = [post if type(post) is dict else {} for post in items]
-        for post in posts:
-            post.setdefault("user", owner)
-            if notes:
-                _add_note(post, notes)
-        if posts:
-            yield reader.draft_alike(X_ARCHIVE, posts, range(number, number + len(posts)))
-        number += len(posts)
+        for items in decoded_as(X_ARCHIVE, texts, ("favorite_count", "retweet_count")):
+            wrapped = (item.get("tweet", item) if type(item) is dict else None for item in items)
+            posts: list[Record] = [post if type(post) is dict else {} for post in wrapped]
+            for post in posts:
+                post.setdefault("user", owner)
+                if notes:
+                    _add_note(post, notes)
+            reader.add_alike(X_ARCHIVE, posts, range(number, number + len(posts)))
+            number += len(posts)
+        yield reader.draft()
 
 
 def _sibling_items(sibling: Sibling, name: str, reading: Reading) -> list[Record]:
