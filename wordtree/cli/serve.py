@@ -10,18 +10,26 @@ from wordtree.options import Counting, Filters, Labelling, Reading, Serving
 def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Explore the trees in a browser.
 
-    With no INPUT it opens the sample posts. More files can be dropped on the page.
+    With no INPUT it opens the sample posts. More files can be dropped on the page. A collection on its own is
+    followed: what other programs add to it appears by itself.
 
     \b
     wordtree serve --open
     wordtree serve tweets.csv archive.zip --port 8080
     """
+    from wordtree_web.live import follow
     from wordtree_web.server import listen, serve
     from wordtree_web.workspace import Workspace
+
+    from wordtree.store import is_collection
 
     serving = Serving.pick(options)
     options = {name: value for name, value in options.items() if name not in Serving.declared()}
     with listen(serving) as listener:
         note = "" if inputs else "These are model-written sample posts about invented things."
         inputs = inputs or sample_files()
-        serve(Workspace(wordtree.load(*inputs, **options), inputs, note), serving, listener)
+        if len(inputs) == 1 and is_collection(inputs[0]):
+            workspace = follow(inputs[0], options)
+        else:
+            workspace = Workspace(wordtree.load(*inputs, **options), inputs, note)
+        serve(workspace, serving, listener)

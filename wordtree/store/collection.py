@@ -13,7 +13,7 @@ import polars as pl
 
 from wordtree.arrays import Ints
 from wordtree.errors import WordtreeError
-from wordtree.index.corpus import Corpus
+from wordtree.index.corpus import Corpus, plain_names
 from wordtree.index.segment import BATCH, Segment, in_threads, make_segment
 from wordtree.read.table import SCHEMA, joined
 from wordtree.sentiment import Model
@@ -22,7 +22,7 @@ from wordtree.store.changes import Added
 from wordtree.store.database import PATIENCE, SUFFIX, Database
 from wordtree.store.parts import Stored
 from wordtree.store.segments import only, some_scores, with_words_of
-from wordtree.text.keyword import Keyword
+from wordtree.text.keyword import Keyword, either_of
 
 # Far below SQLite's largest blob, however long the posts are.
 _PART_BYTES = 64 << 20
@@ -83,12 +83,12 @@ class Collection:
         """
         if not about:
             self.refresh(empty.model)
-        either = Keyword("", tuple(phrase for keyword in about for phrase in keyword.phrases))
-        return self.extend(empty, about=either if about else None)[0]
+        return self.extend(empty, about=either_of(about) if about else None)[0]
 
     def extend(self, corpus: Corpus, first: int = 0, about: Keyword | None = None) -> tuple[Corpus, Ints]:
         """A corpus with the posts from serial number `first` on, and their serial numbers."""
-        serials, waiting = [np.empty(0, np.int64)], []
+        serials: list[Ints] = [np.empty(0, np.int64)]
+        waiting = []
         with self.database.reading() as db:
             choice = _Choice(corpus.model, first, changes.withdrawn(db), about)
             stored = (parts.fetch(db, part) for part in parts.listed(db) if part.last >= first)
@@ -157,6 +157,15 @@ class Collection:
                 rows = posts.select("_key").with_columns(serial=serials).filter(chosen)
                 count += rows.height if dry_run else changes.remove(db, rows)
         return count
+
+    def written_by(self, authors: Sequence[str]) -> pl.Expr:
+        """An expression for `remove`. Bluesky's stream names an author only by `did`, which a handle leads to."""
+        names = pl.DataFrame({"name": authors}).select(plain_names(pl.col("name"))).to_series()
+        wanted = set(names) - {""}
+        named = plain_names(pl.col("author")).is_in(wanted)
+        for posts in self.batches():
+            wanted |= set(posts.filter(named)["did"].drop_nulls()) if "did" in posts else set()
+        return pl.any_horizontal(named, pl.col("^did$").is_in(wanted))
 
     def erase(self) -> bool:
         """Take every removed post's text out of the file. False if a reader keeps some of it in the log for now."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Any
 
+ALERTS = "(alerts)"  # Not a source: its cursor says when alerts and digests were last sent.
 _GAPS_SHOWN = 200
 
 

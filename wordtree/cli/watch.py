@@ -1,0 +1,96 @@
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
+
+import click
+
+from wordtree.cli._shared import command_with, sample_files
+from wordtree.errors import WordtreeError
+from wordtree.live.options import Collecting, Span, Telling, file_stem
+from wordtree.options import Counting, Filters, Labelling, Reading, Serving
+from wordtree.progress import log
+
+if TYPE_CHECKING:
+    from wordtree.live.monitor import Monitor
+
+MAX_KEYWORDS = 50
+
+
+@command_with(Collecting, Telling, Serving, Counting, Filters, Reading)
+@click.argument("words", metavar="KEYWORD...", nargs=-1, required=True)
+@click.option(
+    "--model", metavar="MODEL", help="Score with this ONNX classifier, in place of the bundled model."
+)
+@click.option(
+    "--locale", type=click.Choice(["en", "pt"]), help="The language of snapshots, alerts and digests."
+)
+def command(words: tuple[str, ...], **options: Any) -> None:
+    """Collect posts as they are written, and show their tree growing.
+
+    Posts that match a keyword are kept in a collection, and a later run carries on from where this one stopped.
+    Filters narrow what is shown, not what is kept. Tokens come from X_BEARER_TOKEN and MASTODON_TOKEN.
+
+    \b
+    wordtree watch tram --source samples --open
+    wordtree watch tram "night bus" --source bluesky --source mastodon --keep 30d
+    """
+    from wordtree_web.live import LiveWorkspace
+    from wordtree_web.server import listen, serve
+
+    from wordtree.index.corpus import Corpus
+    from wordtree.live.monitor import Monitor
+    from wordtree.live.sources import make_sources
+    from wordtree.live.teller import Plan, Teller
+    from wordtree.sentiment import load_model
+    from wordtree.store import Collection
+    from wordtree.text.keyword import parse_keyword
+
+    keywords = list(dict.fromkeys(map(parse_keyword, words)))
+    if len(keywords) > MAX_KEYWORDS:
+        raise WordtreeError(f"Watch at most {MAX_KEYWORDS} keywords at once. Join related ones with |.")
+    collecting, serving, reading = Collecting.pick(options), Serving.pick(options), Reading.pick(options)
+    keep, plan = Span.of("keep", collecting.keep), Plan.of(Telling.pick(options))
+    view = Filters.pick(options).changed() | Counting.pick(options).changed()
+    empty = Corpus(load_model(Labelling.pick(options).model))
+    with ExitStack() as stack:
+        listener = listen(serving)
+        sources = make_sources(keywords, collecting, reading, sample_files())
+        path = collecting.to or f"{file_stem(' '.join(words))}.wordtree"
+        if collecting.to or not all(source.repeatable for source in sources):
+            log.info("Keeping the posts in %s.", path)
+        else:
+            path = f"{stack.enter_context(TemporaryDirectory(prefix='wordtree-', ignore_cleanup_errors=True))}/{path}"
+        collection = stack.enter_context(Collection(path, create=True))
+        monitor = Monitor(collection, empty, keywords, sources, reading, keep)
+        teller = Teller(monitor, plan, view | {"locale": options["locale"]})
+        stack.callback(teller.stop)
+        workspace = LiveWorkspace(monitor, view, teller.alerts)
+        page = "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text})}"
+        with _stopping_on_signals(monitor):
+            threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
+            teller.start()
+            monitor.run()
+        log.info("Stopped. %s holds %s posts.", collection.path.name, f"{len(collection):,}")
+
+
+@contextmanager
+def _stopping_on_signals(monitor: "Monitor") -> Iterator[None]:
+    """The first Ctrl-C lets the monitor store what it has. A second does not wait."""
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        restore()
+        monitor.stop()
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()

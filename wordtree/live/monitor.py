@@ -1,0 +1,237 @@
+"""The monitor stores what the sources deliver, and only then lets it be seen."""
+
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wordtree.arrays import Ints
+from wordtree.index.corpus import Corpus
+from wordtree.index.segment import Segment
+from wordtree.live.intake import Intake, taken_back, wanted
+from wordtree.live.options import Span
+from wordtree.live.source import Delivery, Link, Source
+from wordtree.options import Reading
+from wordtree.progress import log
+from wordtree.sentiment import Model
+from wordtree.store import Added, Collection, Follower, changes, sources
+from wordtree.store.database import LockedError
+from wordtree.store.sources import Bookmark, Gap
+from wordtree.text.keyword import Keyword, either_of
+
+TICK = 0.2
+ERASE_EVERY = 10.0
+# Most of a network's traffic moves only a cursor, which need not wear the disk five times a second.
+_IDLE_COMMIT = 5.0
+# Sources wait when this much is queued, so memory stays flat however far behind the monitor falls.
+_QUEUED = 20_000
+_STRANGERS_FOR = 600.0
+_RATE_SECONDS = 60
+
+
+@dataclass
+class _Unsaved:
+    """What the next transaction will hold."""
+
+    segments: list[Segment] = field(default_factory=list)
+    deleted: list[int] = field(default_factory=list)
+    removed: list[int] = field(default_factory=list)
+    cursors: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    costs: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    gaps: list[Gap] = field(default_factory=list)
+    urgent: bool = False
+    since: float = field(default_factory=time.monotonic)
+
+    def save(self, db: Connection, model: Model) -> Added:
+        added = Added()
+        for segment in self.segments:
+            changes.put(db, segment, model, added)
+        changes.delete(db, pl.Series(self.deleted, dtype=pl.UInt64), strangers_for=_STRANGERS_FOR)
+        if self.removed:
+            changes.remove(db, changes.held(db, pl.Series(self.removed, dtype=pl.UInt64)))
+        for name, cursor in self.cursors.items():
+            sources.advance(db, name, cursor, self.costs[name])
+        for gap in self.gaps:
+            sources.note_gap(db, gap)
+        return added
+
+
+class Monitor:
+    """With no sources it only follows what other processes write."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        empty: Corpus,
+        keywords: Sequence[Keyword] = (),
+        live: Sequence[Source] = (),
+        reading: Reading | None = None,
+        keep: Span | None = None,
+    ) -> None:
+        self.collection, self.keywords, self.keep = collection, list(keywords), keep or Span()
+        self.publish: Callable[[Corpus], object] = lambda _: None
+        self.trouble: str | None = None
+        """Why posts are not being stored just now."""
+        self.arrived = 0
+        self._follower = Follower(collection, empty)
+        with collection.database.reading() as db:
+            self.bookmarks, self.gaps = sources.bookmarks(db), sources.gaps(db)
+        self.links = [Link(each, self.bookmarks.get(each.name, Bookmark()), self._deliver) for each in live]
+        self._intakes = {link: Intake(link, reading or Reading()) for link in self.links}
+        self._queue: deque[tuple[Link, Delivery]] = deque()
+        self._unsaved = _Unsaved()
+        self._arrivals = deque([(time.monotonic(), self._follower.added)])
+        self._erased, self._emptied_at = 0.0, -1
+        self._memories: deque[tuple[str, dict[str, Any]]] = deque()
+        self._stop = threading.Event()
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._follower.corpus
+
+    @property
+    def replaying(self) -> bool:
+        return bool(self.links) and all(link.source.clock for link in self.links)
+
+    def now(self) -> float:
+        """The time, or how far a replay has come."""
+        return max(link.source.clock or 0 for link in self.links) if self.replaying else time.time()
+
+    def rate(self) -> float:
+        """Posts a minute, over the last minute."""
+        (then, before), (_, added) = self._arrivals[0], self._arrivals[-1]
+        return 60 * (added - before) / max(time.monotonic() - then, 10)
+
+    def remember(self, name: str, values: dict[str, Any]) -> None:
+        """Keep some values in the collection for the next run, which finds them in `bookmarks`."""
+        self._memories.append((name, values))
+
+    def run(self) -> None:
+        """Collect until `stop`. Raises `WordtreeError` if the collection cannot be written."""
+        for link in self.links:
+            link.start()
+        try:
+            while not self._stop.is_set():
+                began = time.monotonic()
+                self.step()
+                self._stop.wait(
+                    0
+                    if len(self._queue) >= _QUEUED and not self.trouble
+                    else TICK - (time.monotonic() - began)
+                )
+        finally:
+            for link in self.links:
+                link.stop()
+            for link in self.links:
+                link.source.close()
+        if self.links:
+            self._take()
+            self._save(patience=None)
+            self.collection.erase()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def step(self) -> None:
+        """Store what has arrived, then show it."""
+        if self.links:
+            self._store()
+        if self._follower.catch_up():
+            self.publish(self.corpus)
+        with self.collection.database.reading() as db:
+            self.gaps = sources.gaps(db)
+        now = time.monotonic()
+        self.arrived += self._follower.added - self._arrivals[-1][1]
+        self._arrivals.append((now, self._follower.added))
+        while len(self._arrivals) > 2 and self._arrivals[0][0] < now - _RATE_SECONDS:
+            self._arrivals.popleft()
+
+    def _store(self) -> None:
+        if not self.trouble:
+            with suppress(LockedError):
+                self._erase()
+            self._take()
+        unsaved = self._unsaved
+        try:
+            if unsaved.urgent or (unsaved.cursors and time.monotonic() - unsaved.since > _IDLE_COMMIT):
+                self._save(patience=1)
+            self.trouble = None
+        except LockedError:
+            if not self.trouble:
+                log.warning(
+                    "%s is locked by another program. New posts wait until it is free.", self.collection.path
+                )
+            self.trouble = "Another program has locked the collection. New posts wait until it is free."
+
+    def _save(self, patience: float | None) -> None:
+        with self.collection.database.writing(patience) as db:
+            self._unsaved.save(db, self.corpus.model)
+            self._retire(db)
+        self._unsaved = _Unsaved()
+
+    def _deliver(self, link: Link, delivery: Delivery) -> None:
+        while len(self._queue) >= _QUEUED and not link.stopping:
+            time.sleep(0.01)
+        self._queue.append((link, delivery))
+
+    def _take(self) -> None:
+        """Move everything in the queue to `_unsaved`."""
+        unsaved, by_link = self._unsaved, defaultdict(list)
+        for link, delivery in (self._queue.popleft() for _ in range(len(self._queue))):
+            name = link.source.name
+            unsaved.cursors[name] |= delivery.cursor
+            unsaved.costs[name] += delivery.cost
+            unsaved.gaps += [delivery.gap] if delivery.gap else []
+            unsaved.urgent |= bool(delivery.gap or delivery.cost or delivery.urgent)
+            if delivery.payloads or delivery.posts is not None:
+                by_link[link].append(delivery)
+        for name, values in (self._memories.popleft() for _ in range(len(self._memories))):
+            unsaved.cursors[name] |= values
+        for link, deliveries in by_link.items():
+            self._read(link, deliveries)
+        unsaved.urgent |= bool(unsaved.segments or unsaved.removed or len(self._expired(self.corpus)))
+
+    def _read(self, link: Link, deliveries: list[Delivery]) -> None:
+        unsaved = self._unsaved
+        posts, removals = self._intakes[link].read(deliveries, self.now())
+        if self.keep.seconds:
+            posts = posts.filter(
+                pl.col("created_at").dt.epoch("us") >= (self.now() - self.keep.seconds) * 1e6
+            )
+        if segment := wanted(posts, either_of(self.keywords), self.corpus):
+            unsaved.segments.append(segment)
+        for table in (self.corpus.posts, *(each.posts for each in unsaved.segments)):
+            unsaved.removed += taken_back(table, removals).to_list()
+        if removals.keys:
+            unsaved.deleted += removals.keys
+            unsaved.urgent |= (
+                self.corpus.posts["_key"].is_in(pl.Series(removals.keys, dtype=pl.UInt64).implode()).any()
+            )
+
+    def _expired(self, corpus: Corpus) -> Ints:
+        """The rows that are past the retention limit."""
+        if self.keep.seconds:
+            return np.flatnonzero(corpus.alive & (corpus.time < (self.now() - self.keep.seconds) * 1e6))
+        rows = np.flatnonzero(corpus.alive) if self.keep.posts else np.empty(0, int)
+        return rows[: max(len(rows) - self.keep.posts, 0)]
+
+    def _retire(self, db: Connection) -> None:
+        changes.remove(db, changes.held(db, self.corpus.posts["_key"].gather(self._expired(self.corpus))))
+
+    def _erase(self) -> None:
+        """Take removed text out of the file: every few seconds, and a part at a time, so that new posts hardly wait."""
+        if time.monotonic() - self._erased < ERASE_EVERY:
+            return
+        with self.collection.database.writing(patience=0) as db:
+            more = changes.erase_one_part(db)
+        if not more:
+            self._erased = time.monotonic()
+            if self._emptied_at != self._follower.removed and self.collection.database.empty_log(0.05):
+                self._emptied_at = self._follower.removed

@@ -1,0 +1,92 @@
+"""The sources, and how `--source` names them. Each imports its client library only when it is used."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from wordtree.errors import WordtreeError
+from wordtree.live.options import Collecting, amount, seconds
+from wordtree.live.source import Source
+from wordtree.options import Reading
+from wordtree.text.keyword import Keyword, either_of
+
+MAX_SOURCES = 50
+_SERVICES = ("bluesky", "x", "mastodon")
+_KINDS = (*_SERVICES, "feed", "file", "replay")
+_OTHER_NAMES = {"twitter": "x", "bsky": "bluesky", "rss": "feed", "atom": "feed"}
+
+
+def make_sources(
+    keywords: Sequence[Keyword], collecting: Collecting, reading: Reading, samples: Sequence[str] = ()
+) -> list[Source]:
+    """The sources that the options ask for. Nothing is contacted yet."""
+    named = list(dict.fromkeys(_kind_and_address(each) for each in collecting.source or ("bluesky",)))
+    kinds = [kind for kind, _ in named]
+    if len(named) > MAX_SOURCES or kinds.count("x") > 1:
+        raise WordtreeError(f"Watch at most {MAX_SOURCES} sources at once, and X only once.")
+    maker = _Maker(keywords, collecting, kinds.count("mastodon") == 1)
+    sources = [maker.make(kind, where) for kind, where in named if kind not in ("replay", "samples")]
+    inputs = [where for kind, where in named if kind == "replay"]
+    if inputs or "samples" in kinds:
+        from wordtree.live.sources.replay import Replay
+
+        speed = amount("speed", collecting.speed) if collecting.speed else None
+        name = " ".join(["replay of", *(["the samples"] * ("samples" in kinds)), *inputs])
+        sources.append(
+            Replay(
+                name, [*(samples if "samples" in kinds else ()), *inputs], either_of(keywords), reading, speed
+            )
+        )
+    return list({source.name: source for source in sources}.values())
+
+
+def _kind_and_address(given: str) -> tuple[str, str]:
+    word, _, where = given.partition(":")
+    kind = _OTHER_NAMES.get(word.lower(), word.lower())
+    if kind in ("http", "https"):
+        return "feed", given
+    if given in ("-", "samples"):
+        return given, ""
+    if kind in _SERVICES or (kind in _KINDS and where):
+        return kind, where
+    if os.path.isfile(os.path.expanduser(given)):  # noqa: PTH111, PTH113 - Path raises on a name that is too long
+        return "file", given
+    raise WordtreeError(
+        f"{given.partition('?')[0][:60]!r} is neither a source nor a file. Try bluesky, x, mastodon:HOST, "
+        "a feed's https:// address, file:PATH, replay:INPUT, samples or -."
+    )
+
+
+class _Maker:
+    def __init__(self, keywords: Sequence[Keyword], options: Collecting, one_mastodon: bool) -> None:
+        self.keywords, self.options, self.one_mastodon = keywords, options, one_mastodon
+        self.poll = seconds("poll", options.poll) if options.poll else None
+
+    def make(self, kind: str, where: str) -> Source:
+        match kind:
+            case "bluesky":
+                from wordtree.live.sources.bluesky import Bluesky
+
+                return Bluesky(where, self.keywords, self.options.bluesky_search)
+            case "mastodon":
+                from wordtree.live.sources.mastodon import Mastodon
+
+                return Mastodon(where, self.keywords, self.poll, alone=self.one_mastodon)
+            case "feed":
+                from wordtree.live.sources.feed import Feed
+
+                return Feed(where, self.poll)
+            case "x":
+                from wordtree.live.sources.x import XSearch, XStream
+                from wordtree.live.sources.x_api import Api
+
+                api = Api(
+                    where,
+                    self.keywords,
+                    amount("x_cap", self.options.x_cap),
+                    amount("x_price", self.options.x_price),
+                )
+                return XStream(api) if self.options.x_mode == "stream" else XSearch(api, self.poll)
+        from wordtree.live.sources.lines import GrowingFile, Stdin
+
+        return Stdin() if kind == "-" else GrowingFile(Path(where).expanduser())

@@ -1,0 +1,62 @@
+"""Any input, played back in the order of its times."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordtree.errors import NoHitsError
+from wordtree.live.source import Delivery, Link, Source
+from wordtree.options import Reading
+from wordtree.read import expand, superseded
+from wordtree.read.table import joined
+from wordtree.store.adding import batches_of
+from wordtree.text.keyword import Keyword
+
+_POSTS_A_SECOND = 4
+# Enough at once for a small tree, so that the page is never empty.
+_OPENING_POSTS = 30
+_STEP = 0.1
+_LARGEST_DELIVERY = 5_000
+
+
+class Replay(Source):
+    local = repeatable = True
+
+    def __init__(
+        self, name: str, inputs: Sequence[str], keyword: Keyword, reading: Reading, speed: float | None
+    ) -> None:
+        self.name, self.speed = name, speed
+        posts = joined(batches_of(expand(inputs), reading))
+        posts = posts.filter(~superseded(posts) & keyword.may_match(posts["text"]))
+        if not posts.height:
+            raise NoHitsError("None of the posts to replay has the keyword. Try another.")
+        self.posts = posts.sort("created_at", nulls_last=True, maintain_order=True)
+        times = self.posts["created_at"].dt.epoch("us").fill_null(strategy="forward").fill_null(0)
+        self._times: NDArray[np.float64] = times.to_numpy() / 1e6
+        self._dated = self.posts["created_at"].count() > 0
+        self.clock = float(self._times[0]) if self._dated else None
+
+    def collect(self, link: Link) -> None:
+        link.connected()
+        total = self.posts.height
+        sent = link.cursor.get("sent", 0) if link.cursor.get("of") == total else 0
+        due, began = self._due(sent), time.monotonic()
+        while sent < total and not link.stopping:
+            ready = min(int(due.searchsorted(time.monotonic() - began, "right")), sent + _LARGEST_DELIVERY)
+            if ready > sent:
+                link.send(Delivery(posts=self.posts[sent:ready], cursor={"sent": ready, "of": total}))
+                sent = ready
+            else:
+                link.wait(_STEP)
+            self.clock = float(self._times[sent - 1]) if self._dated and sent else None
+        self.clock = float(self._times[-1]) if self._dated else None
+
+    def _due(self, sent: int) -> NDArray[np.float64]:
+        """How many seconds from now each post is due."""
+        if not self.speed:
+            return (np.arange(len(self._times)) - max(sent, _OPENING_POSTS)) / _POSTS_A_SECOND
+        # Posts without times are a second apart.
+        times = self._times if self._dated else np.arange(len(self._times), dtype=float)
+        return (times - float(times[min(sent, len(times) - 1)])) / self.speed
