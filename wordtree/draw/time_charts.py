@@ -1,13 +1,13 @@
 """Charts over time: how many posts there were, and how they felt."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from wordtree.draw.canvas import Canvas, Span
 from wordtree.draw.captions import mix_of
-from wordtree.draw.palette import inks_of, verdict
-from wordtree.insight.statistics import net_score
+from wordtree.draw.palette import inks_of
+from wordtree.insight.statistics import Estimate, net_score
 from wordtree.insight.timeline import Bucket, Timeline
 from wordtree.locales import Voice
 
@@ -31,7 +31,7 @@ def paint_timeline(
     tallest = max(tallest, 1, *(bucket.posts for bucket in timeline.buckets))
     floor = height - _BOTTOM
     scale = (floor - _TOP) / tallest
-    step = _round_step(tallest / max(1.5, (floor - _TOP) / 36))
+    step = _round_step(tallest / max(1.5, (floor - _TOP) / 26))
     for level in range(0, tallest + 1, step):
         label = f"{level // 1000}k" if level and step % 1000 == 0 else say.number(level)
         _paint_level(canvas, floor - level * scale, width, label)
@@ -60,17 +60,16 @@ def paint_mood(
     say: Voice,
     link: BucketLink | None = None,
 ) -> None:
-    """Each period's net sentiment, from -100 to +100, with its 95% interval."""
-    reach = (height - _BOTTOM - _TOP) / 2
-    zero, slot = _TOP + reach, _slot(timeline, width)
-    for level in (-1, -0.5, 0.5, 1):
-        _paint_level(canvas, zero - level * reach, width, signed(level, say))
-    _paint_level(canvas, zero, width, "0", "neutral")
+    """Each period's net sentiment, with its 95% interval."""
     points = {
         place: net
         for place, bucket in enumerate(timeline.buckets)
         if (net := net_score(bucket.mix["sentiment"])).posts >= FEWEST_FOR_A_POINT
     }
+    levels, half = net_levels(points.values()), (height - _BOTTOM - _TOP) / 2
+    zero, reach, slot = _TOP + half, half / levels[-1], _slot(timeline, width)
+    for level in levels:
+        _paint_level(canvas, zero - level * reach, width, signed(level, say), "rule" if level else "neutral")
     path = "".join(
         f"{'L' if place - 1 in points else 'M'}{_LEFT + (place + 0.5) * slot:.1f} {zero - net.value * reach:.1f}"
         for place, net in points.items()
@@ -83,14 +82,26 @@ def paint_mood(
         figures = f"{signed(net.value, say)} ({span_of(net.low, net.high, say)})"
         tooltip = f"{period_name(bucket, say)}: {figures}"
         with canvas.group({"class": "wt-bar"}, href=link(bucket) if link else None, tooltip=tooltip):
-            canvas.rect(x - slot / 2, _TOP, slot, 2 * reach, None)
+            canvas.rect(x - slot / 2, _TOP, slot, 2 * half, None)
             top, bottom = zero - net.high * reach, zero - net.low * reach
             canvas.shape(
                 f"M{x - band / 2:.1f} {top:.1f}h{band:.1f}V{bottom:.1f}h{-band:.1f}Z", "neutral", 0.4
             )
-            ink = verdict("sentiment", bucket.mix["sentiment"])[1] or "plain"
+            ink = net_ink(net)
             canvas.rect(x - size / 2, zero - net.value * reach - size / 2, size, size, ink, size / 2)
     _paint_dates(canvas, timeline, width, height, say)
+
+
+def net_levels(nets: Iterable[Estimate]) -> list[float]:
+    """Five even levels about zero that hold these intervals."""
+    widest = max((max(-net.low, net.high) for net in nets), default=1)
+    limit = next(each for each in (0.2, 0.4, 0.6, 1) if each >= widest)
+    return [limit * step / 2 for step in range(-2, 3)]
+
+
+def net_ink(net: Estimate) -> str:
+    """A net score takes a side's colour only if its interval is clear of zero."""
+    return "positive" if net.low > 0 else "negative" if net.high < 0 else "plain"
 
 
 def period_name(bucket: Bucket, say: Voice) -> str:

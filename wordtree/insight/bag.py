@@ -34,6 +34,8 @@ class Wanted:
 
     keywords: Sequence[Keyword] = ()
     handles: bool = False
+    forms: Sequence[str] = ()
+    """The keys of the other forms that the keywords matched."""
 
 
 class Bag:
@@ -141,7 +143,7 @@ def _word_of(key: pl.Expr) -> pl.Expr:
 
 def _vocabulary(written: pl.DataFrame, stops: frozenset[str], wanted: Wanted) -> pl.DataFrame:
     """Each word, and whether it is `usable` inside a phrase, `content` enough to end one, or a term `alone`."""
-    searched = pl.repeat(False, written.height, eager=True)
+    searched = written["key"].is_in(pl.Series(wanted.forms, dtype=pl.String).implode())
     for term in {term for each in wanted.keywords for phrase in each.phrases for term in phrase} - {ANY}:
         searched |= matching_keys(written["key"], term)
     word, count = pl.col("word"), pl.col("count")

@@ -38,7 +38,11 @@ class Selection:
 
     @cached_property
     def labels(self) -> dict[Scheme, NDArray[np.uint8]]:
-        return {scheme: self.corpus.labels(self.rows, scheme) for scheme in (SENTIMENT, self.scheme)}
+        """Each post's labels. Where a feeling is towards the keyword, it is that of the post's first hit."""
+        schemes = (SENTIMENT, self.scheme)
+        if self.hits is None:
+            return {scheme: self.corpus.labels(self.rows, scheme) for scheme in schemes}
+        return {scheme: self.hits.labels(scheme)[run_starts(self.hits.rows)] for scheme in schemes}
 
     @property
     def times(self) -> Ints:

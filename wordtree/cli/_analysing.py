@@ -1,0 +1,51 @@
+"""What `report`, `trends` and `compare` have in common."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import wordtree
+from wordtree.cli._shared import emit, show
+from wordtree.insight.options import source_of
+from wordtree.options import Labelling, Reading
+from wordtree.progress import log
+
+if TYPE_CHECKING:
+    from wordtree.analysis import Analysis
+
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", "json"], case_sensitive=False),
+    default="table",
+    help="What stdout gets.  [default: table]",
+)
+
+
+def keywords_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option("-k", "--keyword", "keywords", metavar="KEYWORD", multiple=True, help=help)
+
+
+def load(inputs: Sequence[str], options: dict[str, Any]) -> "wordtree.Posts":
+    names = {*Reading.declared(), *Labelling.declared()}
+    return wordtree.load(*inputs, **{name: value for name, value in options.items() if name in names})
+
+
+def asked(inputs: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
+    """The options that are not for `load` alone."""
+    names = {*Reading.declared(), *Labelling.declared()} - {"tz"}
+    return {"source": source_of(inputs)} | {
+        name: value for name, value in options.items() if name not in names
+    }
+
+
+def deliver(analysis: "Analysis", format: str, output: Path | None) -> None:
+    """Write the file if one is named. Stdout gets JSON if that is asked for, and a table unless there is a file."""
+    if output:
+        analysis.save(output)
+        log.info("Wrote %s.", output)
+    if format == "json":
+        emit(analysis.to_bytes("json"))
+    elif not output:
+        show(analysis.to_text())

@@ -1,0 +1,1 @@
+"""Reports, trends and comparisons as documents, and documents as SVG, PDF, HTML or text."""

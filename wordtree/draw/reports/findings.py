@@ -1,0 +1,168 @@
+"""What the figures show, in plain words. Nothing is claimed that chance could explain."""
+
+from wordtree.draw.reports.document import Card
+from wordtree.draw.reports.wording import decimal, listed, name_of, p_value, percent, posts, quoted
+from wordtree.draw.time_charts import period_name, signed, span_of
+from wordtree.insight.comparison import Pair
+from wordtree.insight.contrast import significant
+from wordtree.insight.profile import Profile
+from wordtree.insight.statistics import FEWEST, net_score
+from wordtree.locales import Voice
+
+_MOST_FINDINGS = 6
+_LOUD_SHARE = 0.2
+# Cohen's names for the sizes of an effect.
+_SIZES = ((0.2, "very small"), (0.5, "small"), (0.8, "medium"), (float("inf"), "large"))
+
+
+def findings_of(profile: Profile, say: Voice) -> list[Card]:
+    """The balance of feeling first, then whatever should make a reader careful, then what stands out."""
+    finders = (_balance, _unscored, _loud_author, _sides, _turn, _rising, _peak)
+    return [card for finder in finders if (card := finder(profile, say))][:_MOST_FINDINGS]
+
+
+def verdict_of(pair: Pair, say: Voice) -> Card:
+    """Whether two groups differ in sentiment."""
+    test, first, second = pair.test, name_of(pair.first, say), name_of(pair.second, say)
+    names = {"first": first, "second": second}
+    both = say("{n} post is in both, and is left out.|{n} posts are in both, and are left out.", n=pair.both)
+    both = f" {both}" if pair.both else ""
+    if test is None or not test.is_testable:
+        if min(pair.sizes) < FEWEST:
+            reason = say(
+                "They have {one} and {other} scored posts of their own. A test needs {n} in each.",
+                one=pair.sizes[0],
+                other=pair.sizes[1],
+                n=FEWEST,
+            )
+        else:
+            reason = say("Within each, every post has the same sentiment, so a t-test cannot be run.")
+        return Card(say("{first} and {second} cannot be tested", **names), reason + both)
+    gap = say(
+        "Net sentiment is {one} against {other}, a gap of {gap} points (95% interval {interval}).",
+        one=signed(pair.means[0] or 0, say),
+        other=signed(pair.means[1] or 0, say),
+        gap=signed(test.difference, say),
+        interval=span_of(test.low, test.high, say),
+    )
+    if pair.differs:
+        more = "{first} is more positive than {second}", "{first} is more negative than {second}"
+        title = say(more[test.difference < 0], **names)
+        size = next(name for limit, name in _SIZES if abs(test.effect_size) < limit)
+        meaning = say("That is unlikely to be chance, and the effect is {size}.", size=say(size))
+    else:
+        title = say("No clear difference between {first} and {second}", **names)
+        meaning = say("That could be chance.")
+    figures = [
+        f"t = {decimal(test.t, say)}",
+        p_value(pair.corrected_p or 0, say) + (f" ({say('corrected')})" if pair.pairs > 1 else ""),
+        f"d = {decimal(test.effect_size, say)}",
+    ]
+    return Card(title, f"{gap} {meaning}{both}", " · ".join(figures))
+
+
+def _balance(profile: Profile, say: Voice) -> Card:
+    counts, net = profile.mix["sentiment"], profile.net
+    if net.posts < FEWEST:
+        text = say("Only {n} post has a sentiment.|Only {n} posts have a sentiment.", n=net.posts)
+        return Card(
+            say("Too few posts to tell how people feel"),
+            text if net.posts else say("No post has a sentiment."),
+        )
+    shares = {label: say.share(counts[label], net.posts) for label in ("negative", "neutral", "positive")}
+    text = say(
+        "Of {n} scored posts, {negative} are negative, {neutral} neutral and {positive} positive.",
+        n=net.posts,
+        **shares,
+    )
+    leader = "positive" if net.low > 0 else "negative" if net.high < 0 else None
+    if leader is None:
+        title = "Mostly neutral" if 2 * counts["neutral"] > net.posts else "Neither side clearly leads"
+        return Card(say(title), f"{text} {say('The gap between negative and positive could be chance.')}")
+    titles = {
+        "negative": ("Mostly negative", "Mostly neutral, leaning negative", "More negative than positive"),
+        "positive": ("Mostly positive", "Mostly neutral, leaning positive", "More positive than negative"),
+    }
+    majority = 0 if 2 * counts[leader] > net.posts else 1 if 2 * counts["neutral"] > net.posts else 2
+    return Card(say(titles[leader][majority]), text)
+
+
+def _unscored(profile: Profile, say: Voice) -> Card | None:
+    unscored, total = profile.mix["sentiment"]["unscored"], len(profile.selection)
+    if unscored < _LOUD_SHARE * total or unscored == total:
+        return None
+    text = say(
+        "{share} of the posts have no sentiment, and are left out of its shares.",
+        share=say.share(unscored, total),
+    )
+    return Card(say("Many posts are unscored"), text)
+
+
+def _loud_author(profile: Profile, say: Voice) -> Card | None:
+    most, total = max(profile.posts_by_author, default=0), len(profile.selection)
+    if most < max(FEWEST, _LOUD_SHARE * total):
+        return None
+    text = say(
+        "It wrote {share} of these posts, so they may not speak for many people.",
+        share=say.share(most, total),
+    )
+    return Card(say("One account does much of the talking"), text)
+
+
+def _sides(profile: Profile, say: Voice) -> Card | None:
+    messages = {
+        "negative": "Negative posts stand out for {terms}.",
+        "positive": "Positive posts stand out for {terms}.",
+    }
+    said = [
+        say(messages[label], terms=listed((quoted(term.text) for term in terms), say))
+        for label, terms in profile.sides.items()
+        if terms
+    ]
+    return Card(say("The words behind the feeling"), " ".join(said)) if said else None
+
+
+def _turn(profile: Profile, say: Voice) -> Card | None:
+    if profile.turn is None:
+        return None
+    bucket, others = profile.turn
+    net = net_score(bucket.mix["sentiment"])
+    if net.value < others.value:
+        title = (
+            "More negative than usual: {period}" if net.value < 0 else "Less positive than usual: {period}"
+        )
+    else:
+        title = (
+            "More positive than usual: {period}" if net.value > 0 else "Less negative than usual: {period}"
+        )
+    text = say(
+        "Net sentiment was {one} in {n} scored posts, against {other} at other times.",
+        one=signed(net.value, say),
+        other=signed(others.value, say),
+        n=net.posts,
+    )
+    return Card(say(title, period=period_name(bucket, say)), text)
+
+
+def _rising(profile: Profile, say: Voice) -> Card | None:
+    if profile.hot is None or not (terms := significant(profile.hot.terms)):
+        return None
+    text = say(
+        "It is in {share} of the latest posts ({period}), up from {before}.",
+        share=percent(terms[0].figures["share"], say),
+        before=percent(terms[0].figures["other_share"], say),
+        period=period_name(profile.hot.period, say),
+    )
+    if others := [quoted(term.text) for term in terms[1:3]]:
+        text += " " + say("Also rising: {terms}.", terms=listed(others, say))
+    return Card(say("{term} is on the rise", term=quoted(terms[0].text)), text)
+
+
+def _peak(profile: Profile, say: Voice) -> Card | None:
+    if profile.peak is None:
+        return None
+    bucket, usual = profile.peak
+    text = say(
+        "It had {posts}, against a median of {usual}.", posts=posts(bucket.posts, say), usual=round(usual)
+    )
+    return Card(say("The busiest period: {period}", period=period_name(bucket, say)), text)
