@@ -52,7 +52,8 @@ def arguments() -> dict[str, list[str]]:
     if "arguments" not in g:
         g.arguments = {}
         for name, value in request.args.items(multi=True):
-            if value:
+            # The token must never be copied into a link.
+            if value and name != "token":
                 g.arguments.setdefault(name.replace("-", "_"), []).append(value)
     found: dict[str, list[str]] = g.arguments
     return found

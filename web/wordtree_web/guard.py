@@ -53,7 +53,7 @@ class Guard:
         session = hmac.new(token.encode(), b"session", "sha256").hexdigest()
         cookie = f"wordtree-{session[:8]}"
         if request.method == "GET" and _same(request.args.get("token", ""), token):
-            response = redirect(asked.link("/" + request.path.lstrip("/\\"), token=None), 303)
+            response = redirect(asked.link("/" + request.path.lstrip("/\\")), 303)
             response.set_cookie(cookie, session, httponly=True, samesite="Lax")
             return response
         if _same(request.cookies.get(cookie, ""), session) or _same(

@@ -11,7 +11,22 @@ import click
 from wordtree.errors import NoHitsError, WordtreeError
 from wordtree.progress import log
 
-_ORDER = ("draw", "kwic", "serve", "watch", "report", "trends", "compare", "posts", "classify", "add")
+_ORDER = (
+    "draw",
+    "kwic",
+    "serve",
+    "watch",
+    "report",
+    "trends",
+    "compare",
+    "posts",
+    "classify",
+    "add",
+    "info",
+    "remove",
+    "train",
+    "evaluate",
+)
 
 
 class _Commands(click.Group):

@@ -52,7 +52,7 @@ class Scale:
         )
 
     def thickness(self, count: int) -> float:
-        return max(1.1, count * min(4, 120 / self.total, 52 / self.largest))
+        return max(1.1, count * min(3, 120 / self.total, 48 / self.largest))
 
 
 @dataclass
@@ -76,6 +76,8 @@ class Mark:
     y: float = 0
     source_y: float = 0
     height: float = 0
+    fan: float = 0
+    """How thick its children's ribbons are together."""
     children: list["Mark"] = field(default_factory=list)
 
     @property
@@ -127,7 +129,7 @@ def lay_out(
     for side in sides_of(graph):
         outwards = DIRECTIONS[side] * (-1 if graph.graph["right_to_left"] else 1)
         stem = Mark(side, None, outwards, Span("", 0), outwards * (half + 4))
-        marks += _placed(_measured(graph, stem, scale, say, half + side_room))
+        marks += _placed(_measured(graph, stem, scale, say, half + side_room), 3 if len(graph) > 24 else 12)
     return Layout(
         root,
         marks,
@@ -186,13 +188,12 @@ def _label(
     if "sample" in node and label.text == node["text"]:
         room = min(max(edge - abs(x) - label.width, 110), 290)
         sample = Span(node["sample"], _SAMPLE_SIZE, "faint").within(room, keep_end=keep_end)
-        # Some renderers drop an ordinary space between two spans.
-        gap = node["joint"][:3].replace(" ", "\u00a0")
+        gap = node["joint"][:3]
         mark.sample = sample._replace(text=gap + sample.text if parent.outwards > 0 else sample.text + gap)
     return mark
 
 
-def _placed(marks: list[Mark]) -> list[Mark]:
+def _placed(marks: list[Mark], air: float) -> list[Mark]:
     """Give each leaf a row, and set each parent level with the middle of its children."""
     for mark in reversed(marks):
         # Until the second pass, `y` is measured from the top of the mark's own band.
@@ -210,13 +211,14 @@ def _placed(marks: list[Mark]) -> list[Mark]:
             child.source_y += shift
         mark.y = middle + shift
         mark.height = max(top + shift, mark.y + mark.below) + (_AIR if len(mark.children) > 1 else 0)
-        mark.height += _AIR if mark.footnotes else 0 if mark.is_note or mark.children else 2
+        mark.height += _AIR if mark.footnotes else 0 if mark.is_note or mark.children else air
     stem = marks[0]
     tops = {id(stem): -stem.y}
     for mark in marks:
         top = tops[id(mark)]
         mark.y += top
-        edge = mark.y - sum(child.thickness for child in mark.children if not child.is_note) / 2
+        mark.fan = sum(child.thickness for child in mark.children if not child.is_note)
+        edge = mark.y - mark.fan / 2
         for child in mark.children:
             tops[id(child)] = top + child.source_y
             child.source_y, edge = edge + child.thickness / 2, edge + child.thickness

@@ -12,7 +12,7 @@ INKS = {
     "negative": ("#c23a12", "#ff8a62"),
     "neutral": ("#aeb5bf", "#6d7684"),
     "positive": ("#0f62b7", "#66b1ff"),
-    "unscored": ("#e3dcc8", "#4c4635"),
+    "unscored": ("#cfc29b", "#6b6244"),
     "leaning-negative": ("#8d4630", "#e8b3a1"),
     "leaning-positive": ("#305a88", "#a5c6ec"),
     "violet": ("#7b46b8", "#c39bf5"),

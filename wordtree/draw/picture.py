@@ -148,18 +148,19 @@ def _paint_mark(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirr
     out, anchor = mark.outwards, "start" if mark.outwards > 0 else "end"
     start, end = mark.parent.x + out * (mark.parent.width + _GAP), mark.x - out * _GAP
     baseline = mark.y + mark.label.size * 0.3
+    # Steep ribbons are also set apart sideways, or each would thin to a hair. They nest like running lanes.
+    rise = mark.source_y - mark.y
+    lean = out * 0.9 * rise / math.hypot(rise, 0.6 * (end - start))
+    lane = mark.source_y - mark.parent.y + math.copysign(mark.parent.fan / 4, rise)
     if mark.is_note:
-        canvas.line(f"M{_curve(start, mark.source_y, end, mark.y)}", "neutral", dashed=True)
+        canvas.line(f"M{_curve(start, mark.source_y, end, mark.y, lean * lane)}", "neutral", dashed=True)
         canvas.text(mark.x, baseline, mark.label, anchor=anchor)
         return
     total, edge = sum(count for _, count in parts), -mark.thickness / 2
-    # Where a ribbon is steep its edges are also set apart sideways, or it would thin to a hair.
-    rise = mark.source_y - mark.y
-    lean = out * 1.15 * rise / math.hypot(rise, end - start)
     for ink, count in parts:
         lower = edge + mark.thickness * count / total
-        upper_side = _curve(start, mark.source_y + edge, end, mark.y + edge, lean * edge)
-        lower_side = _curve(end, mark.y + lower, start, mark.source_y + lower, lean * lower)
+        upper_side = _curve(start, mark.source_y + edge, end, mark.y + edge, lean * (lane + edge))
+        lower_side = _curve(end, mark.y + lower, start, mark.source_y + lower, lean * (lane + lower))
         canvas.shape(
             f"M{upper_side}L{lower_side}Z", ink, 0.62 if ink not in ("neutral", "unscored") else 0.85
         )
@@ -183,6 +184,7 @@ def _paint_footnotes(canvas: Canvas, mark: Mark, *, is_link: bool) -> None:
         canvas.text(mark.x, y, span, anchor="start" if mark.outwards > 0 else "end")
 
 
-def _curve(x0: float, y0: float, x1: float, y1: float, shift: float = 0) -> str:
-    middle = (x0 + x1) / 2 + shift
+def _curve(x0: float, y0: float, x1: float, y1: float, shift: float) -> str:
+    reach = abs(x1 - x0) * 0.45
+    middle = (x0 + x1) / 2 + max(-reach, min(shift, reach))
     return f"{x0:.1f} {y0:.1f}C{middle:.1f} {y0:.1f} {middle:.1f} {y1:.1f} {x1:.1f} {y1:.1f}"

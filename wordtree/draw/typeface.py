@@ -17,7 +17,7 @@ SUBSETS = {
               (0x25B2, 0x25B2), (0x25BC, 0x25BC)],
     "extended": [(0x180, 0x24F), (0x384, 0x3CE), (0x400, 0x4FF), (0x1E00, 0x1EFF)],
 }  # fmt: skip
-_PICTURE = "[\u203c\u2049\u2139\u2194-\u21aa\u2300-\u25ab\u25b6\u25c0\u25fb-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
+_PICTURE = "[‼⁉ℹ↔-↪⌀-▫▶◀◻-\u2bff〰〽㊗㊙\U0001f000-\U0001faff]"
 _MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 # One drawn emoji. Only its width matters here; the tokeniser decides what counts as a token.
 EMOJI = re.compile(
@@ -77,7 +77,7 @@ def shortened(text: str, room: float, measure: Callable[[str], float], *, keep_e
             if left < 0:
                 break
             kept.append(unit)
-        if kept and measure(joint.join(kept)) > room / 2:
+        if kept and measure(joint.join(kept)) > room / 4:
             break
     return joint.join(["…", *reversed(kept)] if keep_end else [*kept, "…"])
 

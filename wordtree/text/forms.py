@@ -1,8 +1,8 @@
 """Other forms of a keyword's words, and their exact letter case."""
 
-import os
 import re
 import unicodedata
+from itertools import takewhile
 
 import polars as pl
 
@@ -34,8 +34,8 @@ def same_case(typed: str, written: str) -> bool:
     typed, written = (unicodedata.normalize("NFC", each).lstrip("#@") for each in (typed, written))
     if ANY in typed:
         return _in_order(typed.split(ANY), written)
-    shared = len(os.path.commonprefix([typed.lower(), written.lower()]))
-    return typed[:shared] == written[:shared]
+    shared = takewhile(lambda pair: pair[0].lower() == pair[1].lower(), zip(typed, written, strict=False))
+    return all(one == other for one, other in shared)
 
 
 def _in_order(parts: list[str], written: str) -> bool:

@@ -3,6 +3,8 @@
 `PIECE` is run on each stretch of text between spaces, so `^` and `$` mean the ends of that stretch.
 """
 
+import re
+
 # Scripts are named by their blocks. Exact classes such as \p{L} have hundreds of ranges each, and with them
 # the pattern outgrows the engine's automaton and runs a hundred times slower.
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han:
@@ -53,7 +55,7 @@ _ABBREVIATION = (
 )
 _ADDRESS = rf"(?:@?[A-Za-z0-9_.+-]+@|@)?{_HOST}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?{_EDGE}"
 _HANDLE = rf"@[A-Za-z0-9_]+@{_HOST}\.[a-z]+|@{_HOST}\.[a-z]{{2}}$|@(?:{_INNER}|_)+"
-_TAG = rf"#[{_LETTERS}{_MARKS}{_UNSPACED}_]+|\$[A-Za-z]{_INNER}*"
+_TAG = rf"(?:R|US)\$|#[{_LETTERS}{_MARKS}{_UNSPACED}_]+|\$[A-Za-z]{_INNER}*"
 # A final 's is left for the next match.
 _WORD_REST = (
     rf"{_INNER}*(?:[_\x{{AD}}\x{{200C}}\x{{200D}}\x{{2060}}]+{_INNER}+"
@@ -71,7 +73,7 @@ PIECE = "|".join(
         _TAG,
         _EMOTICON,
         _ABBREVIATION,
-        f"{_NUMBER}%|(?:{_NUMBER}|{_START}){_WORD_REST}",
+        f"{_NUMBER}%|(?:{_NUMBER}|_*{_START}){_WORD_REST}_*",
         rf"^{_APOSTROPHE}[sS]$|^{_APOSTROPHE}|{_APOSTROPHE}[sS]{_EDGE}",
         _CHARACTER,
         r"\.{2,}|[!?]{2,}|\s+|\S",
@@ -82,5 +84,7 @@ IS_LINK = rf"^(?:{_LINK_START})"
 IS_PUNCTUATION = rf"^(?:[^{_LETTERS}{_UNSPACED}{_PICTURE}&]|[.!?]+|\s+)$"
 ENDS_SENTENCE = r"^(?:[.。．｡！？؟۔।॥։።፧။។]|[!?]+|\s*[\n\r\x{85}\x{2028}\x{2029}]\s*)$"
 
+GLUED_LINK = r"([^\s/=])(https?://)"
 REPOST_PREFIX = r"^(?:\s*RT @[\w.@-]*\w:?)+"
 BROKEN_END = rf"[^\s{_UNSPACED}]*…\s*$"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

@@ -65,9 +65,10 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
 def keys_of(words: pl.Series) -> pl.Series:
     """What words are matched by: one case, one form of accent and of apostrophe, and no decoration."""
     keys = words.str.to_lowercase()
-    rows = keys.str.contains(r"[^a-z0-9#@_/:]").arg_true()
+    rows = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$").arg_true()
     unusual = keys.gather(rows).str.replace_many(_SAME).str.normalize("NFC")
     bare = unusual.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
+    bare = bare.zip_with(bare.str.contains("^[#@]"), bare.str.strip_chars("_"))
     return keys.scatter(rows, bare.zip_with(bare != "", unusual))
 
 
@@ -87,10 +88,13 @@ def _bodies(texts: pl.Series) -> tuple[pl.Series, Ints]:
 
 def _parts(stretches: pl.Series) -> tuple[pl.DataFrame, Ints]:
     """The pieces of each stretch in one table, and how many each has."""
-    found = stretches.str.extract_all(patterns.PIECE)
-    counts = found.list.len().cast(pl.Int32).to_numpy()
-    text = pl.col("text")
+    # A stretch has no spaces of its own, so one can part a word from a link and then be dropped.
+    found = stretches.str.replace_all(patterns.GLUED_LINK, "$1 $2").str.extract_all(patterns.PIECE)
     parts = found.explode(empty_as_null=False).to_frame("text")
+    real = parts["text"] != " "
+    counts = np.diff(bounds(real.to_numpy())[bounds(found.list.len().to_numpy())]).astype(np.int32)
+    text = pl.col("text")
+    parts = parts.filter(real)
     parts = parts.with_columns(
         kind=pl.when(text.str.contains(patterns.IS_PUNCTUATION))
         .then(pl.lit("punctuation", KINDS))

@@ -23,6 +23,8 @@ _DEPTH_BONUS = (0.0, 2.6, 3.2)
 _FADING = 0.86
 # Opening a branch costs a note of what is left, which a small first child does not earn.
 _TELLING_SHARE = 0.4
+# Far from the keyword, forks are mostly the endings of shared headlines, and only make the picture wide.
+_NEAR_WORDS, _FAR = 3, 0.6
 
 
 @dataclass
@@ -45,12 +47,12 @@ class Branch:
         return len(self.hits) - self.ended - sum(len(child.hits) for child in self.children)
 
 
-def _worth(size: int, parent: Branch, level: int) -> float:
+def _worth(size: int, parent: Branch, level: int, depth: int) -> float:
     bonus = _DEPTH_BONUS[min(level, len(_DEPTH_BONUS) - 1)] * _FADING ** len(parent.children)
     if size < _TELLING_SHARE * len(parent.hits) and len(parent.children) < 2:
         # So it waits longer, and then brings a sibling with it.
         bonus *= 2.2 if parent.children else 0.8
-    return size * (1 + bonus) if size > 1 else 1
+    return 1 if size == 1 else size * (1 + bonus) * _FAR ** max(depth - _NEAR_WORDS, 0)
 
 
 class Side:
@@ -73,7 +75,15 @@ class Side:
             if hits is not None:
                 level = max(parent.level - top.level, 0)
                 heapq.heappush(
-                    offers, (-_worth(len(hits), parent, level), level, next(turn), hits, parent, waiting)
+                    offers,
+                    (
+                        -_worth(len(hits), parent, level, parent.end - top.end),
+                        level,
+                        next(turn),
+                        hits,
+                        parent,
+                        waiting,
+                    ),
                 )
 
         root = top = Branch(np.arange(len(self._hits)), 0, 0, 0)

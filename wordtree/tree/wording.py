@@ -10,12 +10,12 @@ from wordtree.arrays import Ints, tally
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits
 from wordtree.index.match import END
+from wordtree.text.patterns import RIGHT_TO_LEFT
 from wordtree.tree.grow import Branch, Side
 
 SAMPLE_WORDS = 12
 # Enough hits to find a typical one among, however many a leaf has.
 _SAMPLE_HITS = 400
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Speller:
@@ -101,7 +101,7 @@ def reads_right_to_left(hits: Hits) -> bool:
     votes = []
     for row in hits.rows[:: len(hits) // 25 + 1].tolist():
         words = [word for word in texts[row].split()[:100] if word[0].isalpha() and "://" not in word]
-        votes.append(2 * sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words) > len(words))
+        votes.append(2 * sum(bool(RIGHT_TO_LEFT.match(word)) for word in words) > len(words))
     return 2 * sum(votes) > len(votes)
 
 

@@ -1,6 +1,7 @@
 // Panning and zooming the tree, and gliding its branches from one drawing to the next.
 
 const SMALLEST_LEGIBLE = 0.72;
+const COMFORTABLE = 0.88;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 const viewport = () => document.getElementById("viewport");
 const picture = () => document.querySelector("#tree svg");
@@ -29,13 +30,16 @@ function fit(smallest) {
   const { width, height } = picture().viewBox.baseVal;
   const view = viewport();
   const across = (view.offsetWidth - 16) / width;
-  resize(Math.max(smallest, Math.min(1.15, across, Math.max(view.offsetHeight - 2, innerHeight * 0.6) / height)));
+  const down = Math.max(view.offsetHeight - 2, innerHeight * 0.6) / height;
+  // Scrolling down is natural, so height gives way before the words get small.
+  resize(Math.max(smallest, Math.min(1.15, across, smallest ? Math.max(down, COMFORTABLE) : down)));
   const [frame, root] = [view.getBoundingClientRect(), picture().querySelector(".wt-root").getBoundingClientRect()];
   // On a narrow screen, start on the keyword and what follows it.
   const narrow = across < smallest * 0.7 && picture().querySelector("[data-parent=after]");
   const left = narrow ? root.right - 40 - frame.x : root.x + root.width / 2 - frame.x - frame.width / 2;
-  const hidden = root.bottom + 60 - frame.bottom;
-  view.scrollBy(left, hidden > 0 && hidden < frame.height ? hidden : -view.scrollHeight);
+  // The largest branches are at the top, so stay there unless the keyword would be out of sight.
+  const below = root.bottom + view.scrollTop - frame.bottom;
+  view.scrollTo(view.scrollLeft + left, below > -40 ? below + Math.min(frame.height / 2, below + 80) : 0);
 }
 
 function places() {

@@ -1,0 +1,14 @@
+import pytest
+from wordtree_web.workspace import Workspace
+
+import wordtree
+
+
+@pytest.fixture(scope="session")
+def trams(samples):
+    return wordtree.load(samples / "tram.en.csv").indexed()
+
+
+@pytest.fixture(scope="session")
+def site(serve, trams, samples):
+    return serve(Workspace(trams, [str(samples / "tram.en.csv")]))
