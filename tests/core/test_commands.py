@@ -53,7 +53,8 @@ def test_kwic_posts_and_classify(command, posts):
         ("I love ", "tea", " with milk", "ada"),
     ]
     (post,) = lines("posts", posts, "--author", "bo")
-    assert post == {"id": None, "text": "tea with lemon is awful", "created_at": None, "author": "bo", "lang": None, "repost": False, "url": None}  # fmt: skip
+    blank = dict.fromkeys(["id", "created_at", "lang", "url"])
+    assert post == blank | {"text": "tea with lemon is awful", "author": "bo", "repost": False}
     scored = lines("classify", posts, "--text", "Adorei o filme!")
     assert [line["sentiment"] for line in scored] == ["positive", "positive", "negative"]
     assert list(scored[0])[:5] == ["text", "sentiment", "confidence", "emotions", "subjective"]
@@ -109,7 +110,7 @@ def test_a_terminal_gets_coloured_text_and_is_told_how_many_lines_it_shows(tmp_p
         ):
             os.close(theirs)
             shown = b""
-            with open(ours, "rb", buffering=0) as screen, pytest.raises((OSError, EOFError)):
+            with os.fdopen(ours, "rb", buffering=0) as screen, pytest.raises((OSError, EOFError)):
                 while True:
                     chunk = screen.read(65536)
                     if not chunk:
@@ -126,7 +127,10 @@ def test_a_terminal_gets_coloured_text_and_is_told_how_many_lines_it_shows(tmp_p
 
 
 def test_help_needs_no_heavy_imports():
-    script = "import sys; from wordtree.cli import cli; cli.main(['--help'], standalone_mode=False); print(sorted({'polars', 'numpy', 'flask'} & set(sys.modules)))"
+    script = (
+        "import sys; from wordtree.cli import cli; cli.main(['--help'], standalone_mode=False);"
+        "print(sorted({'polars', 'numpy', 'flask'} & set(sys.modules)))"
+    )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "draw" in done.stdout
     assert done.stdout.splitlines()[-1] == "[]"

@@ -12,7 +12,8 @@ import wordtree
 LABELS = """() => [...document.querySelectorAll("text")].map((text) => {
     const box = text.getBoundingClientRect(), size = parseFloat(text.getAttribute("font-size"));
     const baseline = new DOMPoint(0, text.y.baseVal[0].value).matrixTransform(text.getScreenCTM()).y;
-    return {text: text.textContent, left: box.left, right: box.right, top: baseline - size * 0.78, bottom: baseline + size * 0.22};
+    const [top, bottom] = [baseline - size * 0.78, baseline + size * 0.22];
+    return {text: text.textContent, left: box.left, right: box.right, top, bottom};
 })"""
 LONG = " ".join(f"word{n}" for n in range(45))[:276]
 AWKWARD = {

@@ -83,9 +83,9 @@ def test_both_sides_equal_a_brute_force_count(corpus, keyword, across, count_cop
 
 
 AWKWARD = [
-    "café", "CAFE\u0301", "cafe", "don't", "DON’T", "Straße", "STRASSE", "İstanbul", "istanbul", "ΟΔΟΣ", "οδος", "te\u00ada",
-    "tea", "#tea", "@Tea", "tea's", "❤️", "❤", "U.S.", "u.s.", "$5", "5%", "5", "猫", "한", "\u1112\u1161\u11ab", "\u212aing",
-    "king", ":D", "&", ".", "\n", "http://t.co/tea",
+    "café", "CAFE\u0301", "cafe", "don't", "DON’T", "Straße", "STRASSE", "İstanbul", "istanbul", "ΟΔΟΣ", "οδος",
+    "te\u00ada", "tea", "#tea", "@Tea", "tea's", "_tea_", "❤️", "❤", "U.S.", "u.s.", "$5", "5%", "5", "猫", "한",
+    "\u1112\u1161\u11ab", "\u212aing", "king", ":D", "&", ".", "\n", "http://t.co/tea",
 ]  # fmt: skip
 awkward_posts = st.lists(
     st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map(" ".join), min_size=1, max_size=20

@@ -233,8 +233,10 @@ def test_nearness_counts_words_within_one_post():
 @pytest.mark.parametrize(
     ("lang", "statements", "others"),
     [
-        ("en", ["The tram is late", "I think the new tram just stopped", "the tram's so slow", "on Monday the tram won't run"],
-         ["I love the tram", "the driver of the tram is rude", "a tram ticket costs more", "the tram's driver", "My tram. Is it late"]),
+        ("en", ["The tram is late", "I think the new tram just stopped", "the tram's so slow",
+                "on Monday the tram won't run"],
+         ["I love the tram", "the driver of the tram is rude", "a tram ticket costs more",
+          "the tram's driver", "My tram. Is it late"]),
         ("pt", ["o tram novo é lindo", "esse tram nunca chega", "acho que o tram atrasou"],
          ["peguei o tram hoje", "a porta do tram está quebrada", "tram lotado de novo"]),
     ],

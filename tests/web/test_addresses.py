@@ -98,9 +98,11 @@ def test_no_value_of_any_option_is_a_500(site):
         "keep",
         "data",
     ]
-    values = ["1", "0", "-1", "9" * 30, "１", "²", "tram", "the", "is", "*", "a|", "\x00", "<b>", "topic=tram", "=", "^.*$=1",
-              "created_at=1", "repost=true", "2026-09-18", "0001-01-01", "9999-12-31", "Asia/Tokyo", "America", "pt", "topic",
-              "text", "negative", "emotion", "left", "before", "😀", "é" * 2000]  # fmt: skip
+    values = [
+        "1", "0", "-1", "9" * 30, "１", "²", "tram", "the", "is", "*", "a|", "\x00", "<b>", "topic=tram", "=",
+        "^.*$=1", "created_at=1", "repost=true", "2026-09-18", "0001-01-01", "9999-12-31", "Asia/Tokyo", "America",
+        "pt", "topic", "text", "negative", "emotion", "left", "before", "😀", "é" * 2000,
+    ]  # fmt: skip
     for _ in range(250):
         query = {"q": "tram"} | {rng.choice(names): rng.choice(values) for _ in range(rng.randint(1, 2))}
         path = rng.choice(["/", "/", "/api/tree", "/api/kwic", "/tree.svg", "/api/complete"])

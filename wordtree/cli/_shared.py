@@ -103,7 +103,7 @@ def sample_files() -> tuple[str, ...]:
     )
 
 
-def output_option(help: str, *, required: bool = False) -> Any:
+def output_option(help: str, *, required: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.option("-o", "--output", metavar="FILE", type=Path, required=required, help=help)
 
 

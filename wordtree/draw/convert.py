@@ -2,9 +2,14 @@
 
 import math
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
 from wordtree.draw.typeface import FOLDER, WEIGHTS
 from wordtree.errors import WordtreeError
+
+if TYPE_CHECKING:
+    from svg2pdf_py import FontDatabase
 
 MAX_PIXELS = 80_000_000
 _FONTS = [str(FOLDER / f"inter-{weight}.otf") for weight in WEIGHTS]
@@ -25,8 +30,15 @@ def to_png(svg: str) -> bytes:
 def to_pdf(svg: str) -> bytes:
     import svg2pdf_py
 
-    fonts = svg2pdf_py.FontDatabase()
+    return bytes(svg2pdf_py.svg_to_pdf(svg, _pdf_fonts()))
+
+
+@cache
+def _pdf_fonts() -> "FontDatabase":
+    from svg2pdf_py import FontDatabase
+
+    fonts = FontDatabase()
     for path in _FONTS:
         fonts.load_font_file(path)
     fonts.load_system_fonts()
-    return bytes(svg2pdf_py.svg_to_pdf(svg, fonts))
+    return fonts

@@ -20,6 +20,7 @@ FOOTNOTE_HEIGHT = 14
 _SAMPLE_SIZE = 13.5
 _COUNT_SIZE = 10.5
 _LABEL_ROOM = 330
+_LEAST_LEAF_ROOM = 240
 _ROOT_ROOM = 380
 # Grey words fill a side up to this far from the keyword.
 SIDE_ROOM = 540
@@ -171,7 +172,7 @@ def _label(
     keep_end = node["side"] == "before"
     ink, prevailing = verdict(scheme, node[scheme])
     size = scale.font_size(node["count"])
-    room = _LABEL_ROOM if graph[name] else max(_LABEL_ROOM, edge - abs(x))
+    room = _LABEL_ROOM if graph[name] else max(_LEAST_LEAF_ROOM, edge - abs(x))
     label = Span(node["text"], size, ink, 600 if size >= 19 else 400).within(room, keep_end=keep_end)
     sign = (
         ""

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
+from wordtree.arrays import Ints, number
 from wordtree.index.hits import Hits
 from wordtree.index.labels import SENTIMENT, own_columns
 from wordtree.index.match import END, next_words
@@ -28,7 +28,9 @@ def lines(hits: Hits, *, detect_languages: bool = True) -> pl.DataFrame:
     corpus = hits.corpus
     posts = corpus.posts[hits.rows]
     start = corpus.starts(hits.rows)
-    places = posts.select("text").with_columns(first=hits.first - start, last=hits.last - start)
+    places = posts.select("text").with_columns(
+        row=hits.rows, first=hits.first - start, last=hits.last - start
+    )
     table = pl.concat(list(in_batches("Listing", places, _cut)))
     for scheme in dict.fromkeys([SENTIMENT, corpus.scheme(SENTIMENT.name)]):
         table = table.with_columns(pl.Series(scheme.name, scheme.labels).gather(hits.labels(scheme)))
@@ -60,9 +62,10 @@ def beside(ours: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
 
 def _cut(places: pl.DataFrame) -> pl.DataFrame:
     text = places["text"]
-    starts, begins, ends = word_spans(text)
-    begin = pl.Series(begins[starts[:-1] + places["first"].to_numpy()])
-    end = pl.Series(ends[starts[:-1] + places["last"].to_numpy()])
+    which, distinct = number(places.select("row"))
+    starts, begins, ends = word_spans(text.gather(distinct))
+    begin = pl.Series(begins[starts[which] + places["first"].to_numpy()])
+    end = pl.Series(ends[starts[which] + places["last"].to_numpy()])
     return pl.DataFrame(
         {
             "before": text.str.head(begin),

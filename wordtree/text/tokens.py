@@ -12,6 +12,7 @@ from wordtree.text import patterns
 KINDS = pl.Enum(["word", "punctuation", "link"])
 # Twitter cut reposts at 140 characters. One much shorter than that meant its ellipsis.
 _SHORTEST_CUT_REPOST = 100
+_LONGEST_JOINT = 4
 _SAME = dict.fromkeys(patterns.APOSTROPHES, "'") | dict.fromkeys(patterns.INVISIBLE, "")
 # Lower case alone leaves these apart from their capitals.
 _SAME |= {"ς": "σ", "ß": "ss", "i\u0307": "i"}
@@ -106,12 +107,20 @@ def _parts(stretches: pl.Series) -> tuple[pl.DataFrame, Ints]:
     edges = bounds(parts["text"].str.len_chars().to_numpy())
     offset = edges[:-1] - edges[bounds(counts)[owner]]
 
+    return parts.with_columns(joint=_joints(parts, owner), offset=offset), counts
+
+
+def _joints(parts: pl.DataFrame, stretch: Ints) -> pl.Series:
+    """What stands between each word and the one before it in its stretch: nothing, a few signs, or a space."""
     words = np.flatnonzero((parts["kind"] == "word").to_numpy())
-    shared = np.flatnonzero(owner[words[1:]] == owner[words[:-1]])
-    left, right = words[shared], words[shared + 1]
-    between = stretches.gather(owner[right]).str.slice(
-        pl.Series(offset[left + 1]), pl.Series(edges[right] - edges[left + 1])
-    )
-    between = between.str.replace(r"(?s)^.*(?:[\s\p{C}]|://).*$", " ")
-    joint = pl.repeat(" ", len(parts), eager=True).scatter(right, between)
-    return parts.with_columns(joint=joint, offset=offset), counts
+    signs = np.diff(words) - 1
+    joined = np.flatnonzero((stretch[words[1:]] == stretch[words[:-1]]) & (signs <= _LONGEST_JOINT))
+    later, signs = words[joined + 1], signs[joined]
+    between = pl.repeat("", len(later), eager=True)
+    for back in range(1, int(signs.max(initial=0)) + 1):
+        between = (parts["text"].gather((later - back).clip(0)) + between).zip_with(
+            pl.Series(signs >= back), between
+        )
+    # A line break, an unseen character or a link parts two words as a space does.
+    between = between.str.replace(r"(?s)^.*[\s\p{Cc}\p{Cf}a-z].*$", " ")
+    return pl.repeat(" ", len(parts), eager=True).scatter(later, between)

@@ -63,7 +63,10 @@ def split_sentences(texts: pl.Series) -> pl.Series:
     first[later] = begin[cuts]
     last = tokens.texts.str.len_chars().to_numpy().astype(np.int64)[owner]
     last[np.flatnonzero(later) - 1] = begin[cuts]
-    sentence = tokens.texts.gather(owner).str.slice(pl.Series(first), pl.Series(last - first))
+    # Polars counts characters from the start for every slice, which is quadratic in a book.
+    whole = tokens.texts.to_list()
+    spans = zip(owner.tolist(), first.tolist(), last.tolist(), strict=True)
+    sentence = pl.Series([whole[text][start:stop] for text, start, stop in spans], dtype=pl.String)
     table = pl.DataFrame({"owner": owner, "sentence": sentence.str.strip_chars()})
     kept = pl.col("sentence").filter(pl.col("sentence") != "")
     return table.group_by("owner", maintain_order=True).agg(kept)["sentence"].alias(texts.name)

@@ -34,9 +34,10 @@ function fit(smallest) {
   // Scrolling down is natural, so height gives way before the words get small.
   resize(Math.max(smallest, Math.min(1.15, across, smallest ? Math.max(down, COMFORTABLE) : down)));
   const [frame, root] = [view.getBoundingClientRect(), picture().querySelector(".wt-root").getBoundingClientRect()];
+  const whole = picture().getBoundingClientRect();
   // On a narrow screen, start on the keyword and what follows it.
   const narrow = across < smallest * 0.7 && picture().querySelector("[data-parent=after]");
-  const left = narrow ? root.right - 40 - frame.x : root.x + root.width / 2 - frame.x - frame.width / 2;
+  const left = narrow ? Math.max(root.left, root.right - 120) - 8 - frame.x : whole.x + whole.width / 2 - frame.x - frame.width / 2;
   // The largest branches are at the top, so stay there unless the keyword would be out of sight.
   const below = root.bottom + view.scrollTop - frame.bottom;
   view.scrollTo(view.scrollLeft + left, below > -40 ? below + Math.min(frame.height / 2, below + 80) : 0);
