@@ -75,6 +75,9 @@ ORIGINALS = {
     "mastodon": {**STATUS, "content": HTML, "visibility": "unlisted"},
     "mastodon socket": {"event": "update", "payload": json.dumps({**STATUS, "content": HTML})},
     "bluesky search": {"posts": [VIEW], "cursor": "1"},
+    "bluesky thread": {
+        "thread": {"$type": "x#threadViewPost", "post": VIEW, "replies": [{"$type": "x", "post": VIEW}]}
+    },
     "bluesky feed": {"feed": [{"post": VIEW, "reply": {"parent": {**VIEW, "uri": URI + "x"}}}]},
 }
 RETWEETED = [{"type": "quoted", "id": "1"}, {"type": "retweeted", "id": OTHER}]
@@ -319,6 +322,10 @@ def test_adverts_tombstones_and_fillers_are_counted(read, said):
     [
         ({"data": USERS, "includes": {"tweets": [{"id": ID, "text": "pinned"}]}}, "1 user profile"),
         ({"data": [{"start": ISO, "tweet_count": 3}], "meta": {}}, "count of posts"),
+        (
+            {"screen_name": "a", "followers_count": 1, "description": "", "status": ORIGINALS["v1"]},
+            "user profile",
+        ),
         ({"errors": [{"title": "Unauthorized"}]}, "error response"),
         ({"meta": {"result_count": 0}}, "empty page"),
         ({"name": "wordtree", "version": 3}, "no text column"),

@@ -64,6 +64,10 @@ SAVED_AS = {
     "semicolons": table(delimiter=";"),
     "tabs": table(delimiter="\t"),
     "bars": table(delimiter="|"),
+    "a space after each comma": "\n".join(
+        ", ".join(f'"{c.replace(chr(34), chr(34) * 2)}"' if "," in c or "\n" in c else c for c in row)
+        for row in [HEADER, *ROWS]
+    ),
     "all quoted": table(quoting=csv.QUOTE_ALL),
     "backslashes": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
     "bom": table().encode("utf-8-sig"),
@@ -161,6 +165,8 @@ def test_one_column_with_bare_commas(read, header):
         ("\n \n", {}, "is empty"),
         ("<!DOCTYPE html><html>Please log in</html>", {}, "web page"),
         (random.Random(0).randbytes(2000), {}, "not text"),
+        ("tweet_id\n2100000000000012345\n2100000000000012346", {}, "list of post ids"),
+        ("name,description,followers_count\nada,I like tea,3\n", {}, "user profiles"),
         (b"%PDF-1.7\n", {}, "a PDF"),
         (table(), {"unit": "page"}, "--unit"),
         (table(), {"tz": "Mars/Olympus"}, "not a time zone"),
@@ -176,6 +182,23 @@ def test_quotation_marks_in_a_file_that_never_quotes(read, separator):
     texts = ['"Tea" he said', 'a 5" cup', '"never closed', "plain", 'so "good" it is']
     content = f"n{separator}text\n" + "".join(f"{n}{separator}{text}\n" for n, text in enumerate(texts))
     assert read("a.csv", content)["text"].to_list() == texts
+
+
+def test_many_stray_marks_are_each_looked_at_once(read):
+    assert read("a.csv", "n,text\n" + '1,a","b\n' * 30_000)["text"].unique().to_list() == ['a","b']
+
+
+def test_labels_without_a_header(read):
+    texts = ["the tea is good and hot", "the tea is cold today", "I like it a lot"]
+    content = "".join(f"{label}\t{text}\n" for label, text in zip(("yes", "no", "yes"), texts, strict=True))
+    assert read("a.tsv", content)["text"].to_list() == texts
+
+
+def test_a_column_to_group_by_stays_when_it_also_gives_the_author_or_time(read):
+    posts = read("a.csv", "year,speaker,text\n1961,Ada,tea\n#,#,#NAME?\n")
+    assert posts.select("author", "speaker", "year", pl.col("created_at").dt.year()).rows() == [
+        ("Ada", "Ada", "1961", 1961)
+    ]
 
 
 def test_marks_that_happen_to_pair_up_in_a_tab_file(read):

@@ -101,6 +101,10 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
     if roles["time"] and not _mostly(sample[roles["time"][0]], r"[1-9]0?:\d\d|:\d?[1-9]|^\d{9}"):
         clocks = [c for c in called("time hora horario hour") if _mostly(sample[c], _CLOCK)]
         roles["time"] += clocks[:1]
+    if not len(sample[text[0]]) and len(title + text) == 1:
+        reading.warn(
+            f"the column {_listed(text)} is empty. If the text is in another, name it with --text-column."
+        )
     said = {"text": title + text, **roles}
     reading.note(
         "columns: " + ", ".join(f"{role} = {_listed(names, ' + ')}" for role, names in said.items() if names)
@@ -135,6 +139,14 @@ def _text_columns(
     whole, usual, lesser, titles = ([c for c in tier if _has_words(sample[c])] for tier in tiers)
     if whole:
         return titles[:1], whole + [c for c in usual if plain_name(c) in ("text", "texto")]
+    if (
+        not (usual or titles)
+        and {"description", "bio", "rawdescription"} & set(map(plain_name, sample))
+        and any("followers" in c.lower() for c in sample)
+    ):
+        raise NoPostsError(
+            f"{reading.name} seems to hold user profiles, not posts. To read them, give --text-column."
+        )
     lesser = [c for c in lesser if _is_prose(sample[c], words=2)]
     if len(usual) > 1:
         usual = [c for c in usual if _is_prose(sample[c], words=1.01)] or usual
@@ -147,7 +159,7 @@ def _text_columns(
         )
     if not bodies:
         raise NoPostsError(
-            f"{reading.name} has no text column; its columns are {_listed(list(sample))}. "
+            f"{reading.name} has no text column; its columns are {_listed(list(sample)) or 'empty'}. "
             "If one of them is the text, name it with --text-column."
         )
     return [c for c in titles[:1] if c not in bodies], bodies

@@ -152,12 +152,18 @@ def _parse_carefully(
 ) -> tuple[pl.DataFrame, int, bytes]:
     """The block's rows, the next row's number, and the start of a row that goes on in the next block."""
     lines = io.StringIO(block.decode(), newline="").readlines()
-    width, at = len(layout.names), 0
+    width, at, tried = len(layout.names), 0, 0
     rows, numbers = [], []
     while at < len(lines):
-        cells, used = _next_row(lines, at, layout)
-        if used is None and not last:
+        # Lines that one stray quotation mark has already run through are not searched again for each of the next.
+        cells, used, reached = _next_row(lines, at, at + 1 if at < tried else len(lines), layout)
+        if used is None and reached == len(lines) and not last:
             break
+        if used is None and layout.separator != "\t":
+            reading.warn(
+                "some quotation marks are not closed or doubled, so they are kept as part of the text."
+            )
+        tried = max(tried, reached - 1)
         fitted = _fitted(cells, layout, reading)
         if fitted is None:
             reading.skip("with the wrong number of fields", [row])
@@ -170,26 +176,27 @@ def _parse_carefully(
     return numbered(table, numbers), row, "".join(lines[at:]).encode()
 
 
-def _next_row(lines: list[str], at: int, layout: Layout) -> tuple[list[str], int | None]:
-    """A row's cells and how many lines it took, or None for that if its quote is never closed."""
+def _next_row(lines: list[str], at: int, stop: int, layout: Layout) -> tuple[list[str], int | None, int]:
+    """A row's cells, how many lines it took (None if its quotes break the rules), and how far that was read."""
     literal = lines[at].rstrip("\r\n").split(layout.separator)
     if '"' not in lines[at]:
-        return literal, 1
-    following = map(lines.__getitem__, range(at, len(lines)))
+        return literal, 1, at + 1
+    following = map(lines.__getitem__, range(at, stop))
     reader = csv.reader(following, delimiter=layout.separator, skipinitialspace=layout.padded, strict=True)
     try:
         cells = next(reader)
-    except csv.Error as error:
-        # Quotes that break the rules were never meant as quoting: they are part of the text.
-        return literal, None if "end of data" in str(error) else 1
-    width = len(layout.names)
-    swallowed = lines[at + 1 : at + reader.line_num]
-    whole_rows = (
-        layout.separator == "\t" and swallowed and all(line.count("\t") == width - 1 for line in swallowed)
+    except csv.Error:
+        return literal, None, at + reader.line_num
+    width, end = len(layout.names), at + reader.line_num
+    # Two stray marks may pair up across whole rows.
+    rows = (
+        layout.separator == "\t"
+        and width > 1
+        and {it.count("\t") for it in lines[at + 1 : end]} == {width - 1}
     )
-    if len(literal) == width and (len(cells) != width or (whole_rows and width > 1)):
-        return literal, 1
-    return cells, reader.line_num
+    if len(literal) == width and (len(cells) != width or rows):
+        return literal, 1, end
+    return cells, reader.line_num, end
 
 
 def _fitted(cells: list[str], layout: Layout, reading: Reading) -> list[str] | None:

@@ -64,7 +64,8 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
     draft = draft.with_columns(text=original.fill_null(text), repost=col("repost") | original.is_not_null())
     draft = _with_sound_ids(draft, reading) if typed else draft
     draft = _identified(draft, kind, _network(draft, kind) if typed else pl.lit(kind.network, pl.String))
-    return draft.hstack([fields[path].cast(str).alias(name) for name, path in others.items()])
+    kept = [fields[path].cast(str).alias(name) for name, path in others.items()]
+    return draft.hstack(list(map(_stripped, kept)) if typed and kind.network is None else kept)
 
 
 def _other_columns(fields: pl.DataFrame, kind: Format) -> dict[str, str]:
@@ -118,7 +119,9 @@ def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     numbers = ids.cast(pl.Int64, strict=False)
     long = numbers >= 10**16
     rounded = long & (numbers % 100 == 0)
-    rounded = (rounded & (rounded.sum() * 2 > long.sum())).fill_null(False)
+    rounded = (
+        rounded & (rounded.sum() * 2 > long.sum()) & (rounded.sum() > 2 or numbers % 1000 == 0)
+    ).fill_null(False)
     if numbers.count() < ids.count() and (floats := ids.str.contains(r"^[0-9]+[.,eE]")).any():
         rounded |= ids.str.contains(r"^(?:\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+)$").fill_null(False)
         ids = where(ids, floats, lambda few: few.str.replace(r"^(\d+)[.,]0+$", "$1"))

@@ -40,7 +40,7 @@ Opener = Callable[[Record, int], list[Found]]
 # Fields that hold further records, and the other fields that this module looks at.
 WRAPPERS = (
     *("data", "tweet", "statuses", "orderedItems", "post", "posts", "feed", "records", "payload", "includes"),
-    *("tweets", "referenced_tweets", "referenced_posts"),
+    *("tweets", "referenced_tweets", "referenced_posts", "replies"),
 )
 PATHS = (
     *("meta.result_count", "matching_rules.id", "errors.title", "users.id", "users.username", "author_id"),
@@ -118,7 +118,7 @@ def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[
         type(v) is str and is_text_name(str(k), _NO_OPTIONS) and k not in _ABOUT for k, v in record.items()
     ):
         return [(None, record)]
-    for name in ("tweet", "post", "status", "payload"):
+    for name in ("tweet", "post", "status", "payload", "thread"):
         if type(inner := record.get(name)) is dict and (found := unwrap(inner, depth)) and found[0][0]:
             return found
     lists = {k: v for k, v in record.items() if type(v) is list and v and k not in ("errors", "@context")}
@@ -234,6 +234,8 @@ def _bluesky_typed(item: Record, depth: int) -> list[Found]:
     """A bare Bluesky record, or a frame of Jetstream's second protocol."""
     if type(item.get("payload")) is dict:
         return unwrap(item["payload"], depth)
+    if "post" in item:
+        return unwrap([item["post"], item.get("replies") or []], depth)
     return [(BLUESKY if item["$type"] == BLUESKY_POST else BLUESKY_EVENTS, item)]
 
 
@@ -253,6 +255,11 @@ def _x_deletion(notice: Record, depth: int) -> list[Found]:
     return [(X_DELETION, notice)] if type(notice["delete"]) is dict else _own_json(notice, depth)
 
 
+def _x_user(user: Record, depth: int) -> list[Found]:
+    """A profile carries its owner's latest post, which is not what the file is about."""
+    return [("user profile{s}", user)] if "status" in user else _own_json(user, depth)
+
+
 def _snscrape_other(record: Record, depth: int) -> list[Found]:
     return (
         [("user profile{s}", record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
@@ -266,5 +273,6 @@ _OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (
     (("event payload",), _mastodon_event),
     (("data",), _data),
     (("delete",), _x_deletion),
+    (("screen_name followers_count description",), _x_user),
     (("_type",), _snscrape_other),
 )

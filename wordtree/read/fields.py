@@ -8,8 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from wordtree.errors import WordtreeError
+from wordtree.read import limits
 from wordtree.read.reading import Reading
-from wordtree.read.tables import check_width
 
 Record = dict[str, Any]
 Tree = dict[str, "Tree"]
@@ -69,7 +70,11 @@ def _item(items: list[Any], step: str) -> Any:
 def flatten(records: Sequence[Record], reading: Reading, prefix: str = "", depth: int = 1) -> list[pl.Series]:
     """A column for every field. Small objects are opened into `user.name`; lists stay as JSON."""
     names = dict.fromkeys(chain.from_iterable(records))
-    check_width(len(names), reading)
+    if len(names) > limits.JSON_FIELDS:
+        raise WordtreeError(
+            f"{reading.name} has records with more than {limits.JSON_FIELDS} different fields, which is the limit. "
+            "Check that each record is a post."
+        )
     columns = []
     for name in names:
         found = list(map(dict.get, records, repeat(name)))

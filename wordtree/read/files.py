@@ -196,7 +196,11 @@ def _read_text(file: File, magic: bytes, reading: Reading) -> Iterator[pl.DataFr
         return read_x_archive(first, rest, lambda name: _sibling_blocks(file, name, reading), reading)
     if suffix == ".js" and not _JSON.match(head):
         raise NoPostsError(f"{file.name} is a script, not posts. Of an X archive, give data/tweets.js.")
-    if _JSON.match(head) or (
+    if re.fullmatch(rb'(?:"?\w*id"?\s+)?(?:"?\d{15,20}"?\s+)+"?\d*"?', head) and reading.unit is None:
+        raise NoPostsError(
+            f"{file.name} is a list of post ids with no text. Ask its owner for the full posts."
+        )
+    if (_JSON.match(head) and suffix not in (".md", ".markdown")) or (
         suffix in (".json", ".jsonl", ".ndjson") and re.match(rb'\s*["\[{]|.*\n\{"', head)
     ):
         from wordtree.read.json_files import read_json

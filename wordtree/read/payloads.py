@@ -15,7 +15,7 @@ from wordtree.read.fields import Record, Tree, flatten, path_tree, pick, text_co
 from wordtree.read.formats import DELETION_NOTICES, NOT_POSTS, Format
 from wordtree.read.identity import DELETED
 from wordtree.read.reading import NoPostsError, Reading
-from wordtree.read.table import finish, joined
+from wordtree.read.table import RESERVED, finish, joined
 from wordtree.read.tables import TableReader, check_width, numbered, with_text_column
 
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
@@ -46,7 +46,12 @@ def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
     names = [
         k
         for k in dict.fromkeys(simple)
-        if type(k) is str and k.isprintable() and k and not _PLUMBING.match(k) and "." not in k
+        if type(k) is str
+        and k.isprintable()
+        and k not in RESERVED
+        and k
+        and not _PLUMBING.match(k)
+        and "." not in k
     ]
     if len(names) > _OWN_FIELDS:
         names = [name for name in names if any(label in name.lower() for label in _LABELS)]

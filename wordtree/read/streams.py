@@ -109,7 +109,7 @@ def utf8_blocks(stream: io.BufferedReader, reading: Reading) -> Iterator[bytes]:
             yield block.removeprefix(codecs.BOM_UTF8)
             continue
         if encoding.startswith("utf-8"):
-            reading.note("not UTF-8, so read as Windows-1252 (if letters look wrong, save it again as UTF-8)")
+            reading.warn("not UTF-8, so read as Windows-1252. If letters look wrong, save it again as UTF-8.")
         yield decoder.decode(block, final=not stream.peek(1)).encode()
 
 

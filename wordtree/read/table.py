@@ -83,7 +83,7 @@ def _check_length(text: pl.Series, rows: pl.Series, reading: Reading) -> None:
         for row in rows.filter(text.str.len_chars() > limits.POST_CHARACTERS):
             raise WordtreeError(
                 f"{reading.name}, {reading.place} {row}, has a text of more than {limits.POST_CHARACTERS:,} "
-                "characters, which is the limit. Remove it, or save it as a .txt document."
+                "characters, which is the limit. Remove it or break it up."
             )
 
 

@@ -43,7 +43,8 @@ def find_header(rows: Sequence[Sequence[str]], reading: Reading) -> tuple[int, l
     if score(best) and not (score(best) == 1 and len(filled[best]) < usual <= len(rows[best]) and best < top):
         return best + 1, _distinct(rows[best], reading)
     lone_post = usual == 1 and len(filled[top][0].split()) > 1 and not filled[top][0].endswith("?")
-    if lone_post or any(_DATA.fullmatch(cell) for cell in filled[top]):
+    recurs = any(cell in cells for n, cells in filled.items() if n > top for cell in filled[top])
+    if lone_post or (recurs and usual > 1) or any(_DATA.fullmatch(cell) for cell in filled[top]):
         return top, _distinct([""] * len(rows[top]), reading)
     return top + 1, _distinct(rows[top], reading)
 
