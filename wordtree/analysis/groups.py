@@ -87,23 +87,14 @@ def _of_period(question: Question, corpus: Corpus, keyword: Keyword | None, peri
         raise WordtreeError(
             f"--period cannot read {period[:60]!r}. Try 2026-09-14..2026-09-16, the earlier first, or one day."
         )
-    return question.profile(
-        corpus, keyword, _period_name(since, until, Voice(question.look.locale)), rows, **ends
-    )
-
-
-def _period_name(since: str, until: str, say: Voice) -> str:
+    profile = question.profile(corpus, keyword, period.strip(), rows, **ends)
     try:
-        first, last = (date.fromisoformat(each) if each else None for each in (since, until))
-    except ValueError:  # it has times of day, which are shown as they were typed
-        return f"{since} – {until}".strip() if since != until else since
-    if first and last:
-        return say.days(first, last)
-    return (
-        say("since {value}", value=say.day(first))
-        if first
-        else say("until {value}", value=say.day(last or date.max))
-    )
+        days = [date.fromisoformat(each) if each else None for each in (since, until)]
+    except ValueError:  # it has times of day, and keeps the name that was typed
+        return profile
+    # An open end is named by the first or last post.
+    first, last = (given or found for given, found in zip(days, profile.dates or days, strict=True))
+    return replace(profile, name=Voice(question.look.locale).days(first, last)) if first and last else profile
 
 
 def _by_value(

@@ -51,7 +51,7 @@ def paint_estimates(
     canvas: Canvas, width: float, lines: Sequence[Line], ticks: Sequence[str], limit: float
 ) -> float:
     """Dots with their intervals, on a scale from -limit to limit that has evenly spaced ticks."""
-    left, room = _columns(lines, width)
+    left, room = _columns(lines, width, 0.42)
     left, room, height = left + 12, room - 24, _ROW * len(lines)
     for place, tick in enumerate(ticks):
         x = left + room * place / (len(ticks) - 1)
@@ -69,10 +69,10 @@ def paint_estimates(
     return height + 20
 
 
-def _columns(lines: Sequence[Line], width: float) -> tuple[float, float]:
+def _columns(lines: Sequence[Line], width: float, for_names: float = 0.7) -> tuple[float, float]:
     """Where the marks start, and how much room they have."""
     right = max(Span(line.figures, _FIGURE_SIZE).width for line in lines) + _GAP
-    left = min(max(Span(line.name, _SIZE).width for line in lines) + _GAP + 1, (width - right) * 0.7)
+    left = min(max(Span(line.name, _SIZE).width for line in lines) + _GAP + 1, (width - right) * for_names)
     return left, width - left - right
 
 

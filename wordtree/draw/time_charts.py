@@ -107,6 +107,8 @@ def net_ink(net: Estimate) -> str:
 def period_name(bucket: Bucket, say: Voice) -> str:
     """A bucket in full, such as "18 Sep 2026" or "18 Sep 2026, 08:00–09:00"."""
     start, last = bucket.start, bucket.last
+    if not bucket.is_days and start.date() != last.date():
+        return f"{say.day(start)}, {start:%H:%M} – {say.day(bucket.end)}, {bucket.end:%H:%M}"
     if not bucket.is_days:
         return f"{say.day(start)}, {start:%H:%M}–{bucket.end:%H:%M}"
     if start.day == bucket.end.day == 1:

@@ -42,7 +42,7 @@ class Bag:
     """As in a search, `tea`, `#tea` and `@tea` are one word. Words are numbered in the order of their keys."""
 
     def __init__(self, corpus: Corpus, rows: Ints, wanted: Wanted) -> None:
-        self.corpus, self.rows = corpus, rows
+        self.rows, self.wanted = rows, wanted
         self.positions, self.posts = positions_of(corpus, rows)
         written = corpus.words[self.positions]
         used, counts = tally(written)

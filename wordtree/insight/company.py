@@ -32,7 +32,7 @@ def collocates(selection: Selection, bag: Bag, limit: int) -> list[Term]:
     near, far = (np.bincount(bag.words[side], minlength=len(bag.keys)) for side in (is_near, ~is_near))
     ratios = _log_likelihood(near, far) * (bag.alone & (near >= 3))
     words = best(ratios * (ratios >= _TELLING), limit)
-    found = locate(selection, [(bag.keys[word],) for word in words])
+    found = locate(selection, [(bag.keys[word],) for word in words], bag.wanted)
     return [
         each.only(window[each.positions]).term(selection, log_likelihood=round(float(ratios[word]), 1))
         for word, each in zip(words, found, strict=True)
@@ -74,7 +74,7 @@ def similar_words(hits: Hits, everything: Selection, bag: Bag, limit: int) -> li
         :size
     ]
     words = best(likeness * (bag.alone & (uses >= _FEWEST_USES) & (likeness >= _LEAST_LIKENESS)), limit)
-    found = locate(everything, [(bag.keys[word],) for word in words])
+    found = locate(everything, [(bag.keys[word],) for word in words], bag.wanted)
     return [
         each.term(everything, similarity=round(float(likeness[word]), 3))
         for word, each in zip(words, found, strict=True)

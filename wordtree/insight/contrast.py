@@ -11,6 +11,8 @@ from wordtree.insight.terms import Term, best, distinct, locate
 # How often posts that do not differ at all may yield any term that is called significant.
 FALSE_ALARMS = 0.005
 _FEWEST_POSTS = 3
+# A term that chance would put so high more often than this, even as the only term, is not worth listing.
+_IDLE = 0.15
 
 
 def marked_terms(selection: Selection, inside: Ints, outside: Ints, wanted: Wanted, limit: int) -> list[Term]:
@@ -33,24 +35,25 @@ def marked_terms(selection: Selection, inside: Ints, outside: Ints, wanted: Want
     if not candidates:
         return []
 
-    everywhere = locate(selection, list(candidates))
+    everywhere = locate(selection, list(candidates), wanted)
     found = [each.only(is_inside[each.in_posts]) for each in everywhere]
     counts = np.array([len(each.posts) for each in found])
     others = np.array([is_outside[each.posts].sum() for each in everywhere])
-    chances = np.minimum(chance_of_so_many(counts, others, len(inside), len(outside)) * tested.sum(), 1)
+    chances = chance_of_so_many(counts, others, len(inside), len(outside))
+    terms = int(tested.sum())
     figures = {
         each.phrase: {
             "share": round(count / len(inside), 5),
             "other_posts": other,
             "other_share": round(other / len(outside), 5),
             "divergence": round(candidates[each.phrase], 5),
-            "p": float(f"{chance:.3g}"),
-            "significant": chance < FALSE_ALARMS,
+            "p": float(f"{min(chance * terms, 1):.3g}"),
+            "significant": chance * terms < FALSE_ALARMS,
         }
         for each, count, other, chance in zip(
             found, counts.tolist(), others.tolist(), chances.tolist(), strict=True
         )
-        if count / len(inside) > other / len(outside)
+        if chance < _IDLE
     }
     risen = [each for each in found if each.phrase in figures]
     ranked = sorted(risen, key=lambda each: not figures[each.phrase]["significant"])

@@ -51,4 +51,4 @@ def anonymous_text(text: str, shown: list[str]) -> str:
         if is_handle or piece["kind"] == "link":
             start, end = piece["offset"], piece["offset"] + len(piece["text"])
             text = text[:start] + ("[link]" if piece["kind"] == "link" else SOMEONE) + text[end:]
-    return text.strip()
+    return re.sub(r"(\[link\])(?:\s*\[link\])+", r"\1", text).strip()

@@ -78,19 +78,23 @@ class Profile:
         return list(counts[authors != NO_AUTHOR].tolist())
 
     @cached_property
+    def _shown_hits(self) -> Hits | None:
+        hits = self.selection.hits
+        return (
+            hits
+            if not hits or self.wanted.handles
+            else anonymous_hits(hits, searched_handles(self.wanted.keywords))
+        )
+
+    @cached_property
     def graph(self) -> "DiGraph[str] | None":
-        hits: Hits | None = self.selection.hits
-        if hits is None:
-            return None
-        shown = hits if self.wanted.handles else anonymous_hits(hits, searched_handles(self.wanted.keywords))
-        return build_graph(shown, self.depth.shape)
+        return build_graph(self._shown_hits, self.depth.shape) if self._shown_hits else None
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        hits = self.selection.hits
-        return (
-            [] if hits is None or self.graph is None else typical_posts(hits, self.graph, self.wanted, QUOTES)
-        )
+        if not self._shown_hits or self.graph is None:
+            return []
+        return typical_posts(self._shown_hits, self.graph, self.wanted, QUOTES)
 
     @cached_property
     def timeline(self) -> Timeline | None:

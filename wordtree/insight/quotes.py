@@ -95,7 +95,7 @@ def _main_branches(
     """Large branches that say more than "the" or "is so", in an order that keeps their labels in proportion."""
     nodes, totals = graph.nodes, graph.graph[graph.graph["scheme"]]
     texts = {name: branch_words(graph, name) for name in graph if name not in sides_of(graph)}
-    keys = {name: phrase_keys(text) for name, text in texts.items() if SOMEONE not in text}
+    keys = {name: _keys_of(text) for name, text in texts.items()}
     telling = {name for name in keys if any(key not in stops and key[0].isalpha() for key in keys[name])}
     worth = {
         name: nodes[name]["count"] * (1 if name in telling else _PLAIN_WORTH)
@@ -110,7 +110,15 @@ def _main_branches(
         )
         taken[usual[name]] += 1
         del worth[name]
+        # A phrase that nearly always goes on in one way is named in full.
+        while longer := [each for each in graph[name] if nodes[each]["count"] >= 0.8 * nodes[name]["count"]]:
+            name = longer[0]
         yield name, texts[name], keys[name]
+
+
+def _keys_of(words: str) -> tuple[str, ...]:
+    first, *rest = (phrase_keys(part) for part in words.split(SOMEONE))
+    return (*first, *(key for keys in rest for key in (SOMEONE, *keys)))
 
 
 def _most_typical(corpus: Corpus, rows: Ints, wanted: Wanted) -> int:

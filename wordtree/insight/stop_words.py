@@ -62,9 +62,12 @@ _FILLERS = {
     "es": "ahora bien hace hacer hoy jaja jajaja pq rt siempre ver vez voy",
 }
 
+# What sharing buttons and cut links leave in posts of any language.
+_EVERYWHERE = "amp by http https rt via"
+
 FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _FUNCTION_WORDS.items()}
 STOP_WORDS = {
-    language: words | frozenset(_FILLERS.get(language, "rt").split())
+    language: words | frozenset(f"{_FILLERS.get(language, '')} {_EVERYWHERE}".split())
     for language, words in FUNCTION_WORDS.items()
 }
 

@@ -43,6 +43,8 @@ class Found:
     phrase: Phrase
     positions: Ints
     in_posts: Ints
+    as_handle: bool
+    """Whether it may be spelt with its @."""
 
     @property
     def posts(self) -> Ints:
@@ -80,7 +82,7 @@ def top_terms(selection: Selection, limit: int = 10, wanted: Wanted | None = Non
         [bag.phrase(term) for term in best(weights * is_phrase * (frequency > 1), 2 * limit)],
         [(tag,) for tag in tags.sort(["count", "key"], descending=[True, False])["key"].head(limit)],
     ]
-    found = iter(locate(selection, [phrase for kind in kinds for phrase in kind]))
+    found = iter(locate(selection, [phrase for kind in kinds for phrase in kind], wanted))
     lists = []
     for kind in kinds:
         scored = [
@@ -113,7 +115,7 @@ def distinct(ranked: Iterable[Found], limit: int) -> list[Found]:
     return kept
 
 
-def locate(selection: Selection, phrases: Sequence[Phrase]) -> list[Found]:
+def locate(selection: Selection, phrases: Sequence[Phrase], wanted: Wanted) -> list[Found]:
     """Find many phrases in one pass, as a search for each would."""
     corpus = selection.corpus
     spellings = {
@@ -143,7 +145,7 @@ def locate(selection: Selection, phrases: Sequence[Phrase]) -> list[Found]:
     for phrase in phrases:
         at = np.flatnonzero((words == ids[phrase[0]][:, None]).any(axis=0))
         at = at[continues(corpus, positions[at], 1, [ids[word] for word in phrase[1:]], SENTENCE_BREAK)]
-        found.append(Found(phrase, positions[at], posts[at]))
+        found.append(Found(phrase, positions[at], posts[at], wanted.handles))
     return found
 
 
@@ -161,6 +163,7 @@ def _spelling(corpus: Corpus, found: Found) -> str:
     spellings: Counter[str] = Counter()
     for text, times in written.items():
         plain = text if is_steady else re.sub(r"(?<!\w)[#@](?=\w)", "", text)
+        plain = plain if found.as_handle else plain.replace("@", " ").replace("  ", " ").strip()
         # A word that many write in lower case is no name.
         spellings[re.sub(r"[*|]+", " ", plain)] += times * (3 if plain.islower() else 1)
     return min(spellings, key=lambda text: (-spellings[text], text.swapcase(), text))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from itertools import islice, pairwise
 from typing import Any
 
@@ -35,7 +35,7 @@ class Bucket:
 
     @property
     def is_days(self) -> bool:
-        return self.end.astimezone(UTC) - self.start.astimezone(UTC) > timedelta(hours=12)
+        return self.start.time() == self.end.time() == time()
 
     @property
     def last(self) -> datetime:

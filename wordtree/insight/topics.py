@@ -74,7 +74,7 @@ def find_topics(selection: Selection, wanted: Wanted, most: int) -> list[Topic]:
         own = (
             has.T @ (chosen == topic).astype(float) * leanings[:, topic] * (leanings.argmax(axis=1) == topic)
         )
-        found = locate(sampled, [(bag.keys[int(words[word])],) for word in best(own, _WORDS_SHOWN)])
+        found = locate(sampled, [(bag.keys[int(words[word])],) for word in best(own, _WORDS_SHOWN)], wanted)
         if len(found) > 1:
             texts = [each.term(sampled).text for each in found]
             topics.append(

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wordtree.draw.reports.document import Block, Card, Document, Figure, Heading, Link, Row, rows_of
+from wordtree.draw.reports.document import (
+    Block,
+    Document,
+    Figure,
+    Heading,
+    Link,
+    Row,
+    even_rows,
+    rows_of,
+)
 from wordtree.draw.reports.figures import Figures
 from wordtree.draw.reports.findings import findings_of
 from wordtree.draw.reports.method import Origin, filters_of, method_of
@@ -68,11 +77,12 @@ def trends_document(
     if profile.name:
         caption = say("Likelier within {n} words of the keyword than elsewhere.", n=WINDOW)
         lists += [figures.terms(say("Collocates"), caption, figures.term_lines(near)), _alike(figures, alike)]
-    if profile.top.hashtags:
-        lines = figures.term_lines(profile.top.hashtags)
-        lists.append(figures.terms(say("Hashtags"), say("By TF-IDF, with the number of posts."), lines))
+    lists += figures.hashtags()
     topics = [figures.topics(profile.topics)] if profile.depth.topics else []
-    blocks += [*rows_of(lists, 3), *rows_of(topics, 2)] if profile.name else rows_of([*topics, *lists], 2)
+    if profile.name:
+        blocks += [*rows_of(lists, 3), Row([*topics, figures.sentiment()], 2)]
+    else:
+        blocks += rows_of([*topics, *lists], 2)
     title = (
         say("Trends for {name}", name=name_of(profile, say)) if profile.name else say("Trends in all posts")
     )
@@ -81,19 +91,22 @@ def trends_document(
 
 def _chapter(figures: Figures) -> list[Block]:
     profile, say = figures.profile, figures.say
-    cards: list[Card] = findings_of(profile, say)
     blocks: list[Block] = [
-        *rows_of(cards, 2 if len(cards) in (1, 2, 4) else 3),
+        *even_rows(findings_of(profile, say)),
         *rows_of(tree_figures([(say("What comes before and after"), figures)]), 1),
         Row([figures.sentiment(), figures.emotions()], 2),
         Row(figures.over_time(), 2),
         Row([*figures.top(), figures.hot(only_significant=True)], 3),
     ]
     if profile.depth.topics:
-        blocks.append(Row([figures.topics(profile.topics)], 2))
+        blocks.append(Row([figures.topics(profile.topics), *figures.hashtags()], 2))
     if profile.quotes:
         blocks.append(
-            Heading(say("Typical posts"), say("One for each of the main branches."), is_major=False)
+            Heading(
+                say("Typical posts"),
+                say("One for each of the main branches, with that branch's usual label and words."),
+                is_major=False,
+            )
         )
         blocks += rows_of([figures.quote(quote) for quote in profile.quotes], 2)
     return blocks
@@ -103,7 +116,7 @@ def _alike(figures: Figures, terms: Sequence[Term]) -> Figure:
     say, keyword = figures.say, figures.profile.name
     lines = figures.term_lines(terms, lambda term: figures.href(q=term))
     caption = say(
-        "Learnt from these posts. Add one to the search with |, as in {example}.",
+        "Learnt from these posts. Add one to the search, as in {example}.",
         example=quoted(f"{keyword}|{terms[0].text}" if terms else ""),
     )
     more = [(f"+ {term.text}", href) for term in terms if (href := figures.href(q=f"{keyword}|{term.text}"))]

@@ -82,3 +82,8 @@ class Document:
 
 def rows_of(items: Sequence[Card | Figure], columns: int) -> list[Row]:
     return [Row(items[start : start + columns], columns) for start in range(0, len(items), columns)]
+
+
+def even_rows(items: Sequence[Card | Figure]) -> list[Row]:
+    """In twos or threes, whichever leaves fewer gaps."""
+    return rows_of(items, 2 if len(items) in (1, 2, 4, 8, 10) else 3)

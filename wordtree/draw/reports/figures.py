@@ -13,6 +13,7 @@ from wordtree.draw.reports.document import Card, Figure, Link
 from wordtree.draw.reports.wording import clipped, net_with_interval, percent, posts, quoted
 from wordtree.draw.time_charts import FEWEST_FOR_A_POINT, paint_mood, paint_timeline, parts_of, period_name
 from wordtree.insight.contrast import significant
+from wordtree.insight.handles import SOMEONE
 from wordtree.insight.profile import Profile
 from wordtree.insight.quotes import Quote
 from wordtree.insight.selection import Mix
@@ -51,6 +52,10 @@ class Figures:
         )
         return self.href(q=keyword, **also, **changes)
 
+    def href_of_branch(self, side: str, words: str) -> str | None:
+        """A branch that goes through a hidden handle cannot be named, so it leads to the whole tree."""
+        return self.href() if SOMEONE in words else self.href(**{side: words})
+
     def sentiment(self) -> Figure:
         say, counts, net = self.say, self.profile.mix["sentiment"], self.profile.net
         if not net.posts:
@@ -71,6 +76,7 @@ class Figures:
         say, shares = self.say, self.profile.emotions
         if not any(share.posts for share in shares.values()):
             return Figure(say("Emotions"), say("The model could not read these posts."))
+        full = max(0.3, *(share.high for share in shares.values()))
         inks = inks_of("emotion", dict.fromkeys(shares, 0))
         lines = [
             replace(self._share(name, inks[name], share), href=self.href(colour="emotion"))
@@ -79,7 +85,7 @@ class Figures:
         caption = say(
             "Shares of scored posts, with 95% intervals. A post may show several emotions, or none."
         )
-        return Figure(say("Emotions"), caption, partial(paint_bars, lines=lines, full=1), _table(lines))
+        return Figure(say("Emotions"), caption, partial(paint_bars, lines=lines, full=full), _table(lines))
 
     def volume(self, timeline: Timeline, tallest: int = 0, height: float = _CHART_HEIGHT) -> Figure:
         say = self.say
@@ -127,6 +133,11 @@ class Figures:
         kinds = (("Top words", top.words), ("Top phrases", top.phrases))
         return [self.terms(say(title), caption, self.term_lines(terms)) for title, terms in kinds]
 
+    def hashtags(self) -> list[Figure]:
+        lines = self.term_lines(self.profile.top.hashtags)
+        caption = self.say("By TF-IDF, with the number of posts.")
+        return [self.terms(self.say("Hashtags"), caption, lines)] if lines else []
+
     def hot(self, *, only_significant: bool) -> Figure:
         say, hot, title = self.say, self.profile.hot, self.say("Hot terms")
         if hot is None:
@@ -173,7 +184,7 @@ class Figures:
             clipped(quote.text, _LONGEST_QUOTE),
             " · ".join(about),
             inks_of(scheme, quote.mix[scheme])[quote.label],
-            self.href(**{quote.side: quote.words}),
+            self.href_of_branch(quote.side, quote.words),
         )
 
     def terms(self, title: str, caption: str, lines: Sequence[Line], alike: Sequence[Line] = ()) -> Figure:
@@ -197,11 +208,12 @@ class Figures:
     ) -> list[Line]:
         """Terms with their share of these posts and of some others."""
         say, lines = self.say, []
-        for term, line in zip(terms, self.term_lines(terms, href), strict=True):
+        for term in terms:
             share, other, is_sure = (term.figures[name] for name in ("share", "other_share", "significant"))
             figures = say(message, share=percent(share, say), other=percent(other, say))
+            line = self._line(term.text, figures + ("" if is_sure else " ?"), term.posts, term.mix)
             lines.append(
-                replace(line, figures=figures + ("" if is_sure else " ?"), amount=share, is_faint=not is_sure)
+                replace(line, amount=share, is_faint=not is_sure, href=(href or self.href_within)(term.text))
             )
         return lines
 
@@ -210,7 +222,8 @@ class Figures:
 
     def _line(self, name: str, figures: str, count: int, mix: Mix) -> Line:
         scheme = self.profile.scheme
-        tooltip = f"{posts(count, self.say)} · {mix_of(scheme, mix[scheme], self.say)}"
+        tooltip = mix_of(scheme, mix[scheme], self.say)
+        tooltip = tooltip if figures == self.say.number(count) else f"{posts(count, self.say)} · {tooltip}"
         return Line(name, figures, count, parts_of(scheme, mix[scheme]), tooltip=tooltip)
 
     def _share(self, label: str, ink: str, share: Estimate) -> Line:

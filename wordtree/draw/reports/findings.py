@@ -17,7 +17,7 @@ _SIZES = ((0.2, "very small"), (0.5, "small"), (0.8, "medium"), (float("inf"), "
 
 def findings_of(profile: Profile, say: Voice) -> list[Card]:
     """The balance of feeling first, then whatever should make a reader careful, then what stands out."""
-    finders = (_balance, _unscored, _loud_author, _sides, _turn, _rising, _peak)
+    finders = (_balance, _unscored, _loud_author, _copies, _sides, _turn, _rising, _peak)
     return [card for finder in finders if (card := finder(profile, say))][:_MOST_FINDINGS]
 
 
@@ -25,8 +25,6 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
     """Whether two groups differ in sentiment."""
     test, first, second = pair.test, name_of(pair.first, say), name_of(pair.second, say)
     names = {"first": first, "second": second}
-    both = say("{n} post is in both, and is left out.|{n} posts are in both, and are left out.", n=pair.both)
-    both = f" {both}" if pair.both else ""
     if test is None or not test.is_testable:
         if min(pair.sizes) < FEWEST:
             reason = say(
@@ -37,12 +35,24 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
             )
         else:
             reason = say("Within each, every post has the same sentiment, so a t-test cannot be run.")
-        return Card(say("{first} and {second} cannot be tested", **names), reason + both)
+        if pair.both:
+            reason += " " + say(
+                "{n} post is in both, and is left out.|{n} posts are in both, and are left out.", n=pair.both
+            )
+        return Card(say("{first} and {second} cannot be tested", **names), reason)
+    # Rounded first, so that the reader's own subtraction comes out right.
+    one, other = (round(mean or 0, 2) for mean in pair.means)
     gap = say(
-        "Net sentiment is {one} against {other}, a gap of {gap} points (95% interval {interval}).",
-        one=signed(pair.means[0] or 0, say),
-        other=signed(pair.means[1] or 0, say),
-        gap=signed(test.difference, say),
+        "Without the post that is in both, net sentiment is|Without the {n} posts that are in both, net sentiment is"
+        if pair.both
+        else "Net sentiment is",
+        n=pair.both,
+    )
+    gap += " " + say(
+        "{one} against {other}, a gap of {gap} points (95% interval {interval}).",
+        one=signed(one, say),
+        other=signed(other, say),
+        gap=signed(one - other, say),
         interval=span_of(test.low, test.high, say),
     )
     if pair.differs:
@@ -58,7 +68,7 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
         p_value(pair.corrected_p or 0, say) + (f" ({say('corrected')})" if pair.pairs > 1 else ""),
         f"d = {decimal(test.effect_size, say)}",
     ]
-    return Card(title, f"{gap} {meaning}{both}", " · ".join(figures))
+    return Card(title, f"{gap} {meaning}", " · ".join(figures))
 
 
 def _balance(profile: Profile, say: Voice) -> Card:
@@ -107,6 +117,18 @@ def _loud_author(profile: Profile, say: Voice) -> Card | None:
         share=say.share(most, total),
     )
     return Card(say("One account does much of the talking"), text)
+
+
+def _copies(profile: Profile, say: Voice) -> Card | None:
+    copies, total = profile.selection.copies, len(profile.selection) + profile.selection.copies
+    if copies < max(FEWEST, total / 2):
+        return None
+    text = say(
+        "{share} of the {n} posts found are reposts or copies, and are not counted.",
+        share=say.share(copies, total),
+        n=total,
+    )
+    return Card(say("Much of it is repetition"), text)
 
 
 def _sides(profile: Profile, say: Voice) -> Card | None:

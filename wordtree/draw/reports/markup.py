@@ -10,7 +10,7 @@ from wordtree.draw import typeface
 from wordtree.draw.canvas import TEXT_CSS, Canvas, printable
 from wordtree.draw.palette import INKS, colour
 from wordtree.draw.reports.document import Document, Figure
-from wordtree.draw.reports.wording import key_of
+from wordtree.draw.reports.wording import key_note, key_of
 from wordtree.locales import Voice
 
 STYLE_SHEET = Path(__file__).with_name("document.css")
@@ -27,7 +27,8 @@ def to_article(document: Document, say: Voice, theme: str = "light") -> Markup:
         return Markup(canvas.svg(width, height + 2, figure.title, said, in_page=True))
 
     template = _templates().get_template("article.html")
-    return Markup(template.render(document=document, picture=picture, key=key_of(*document.legend, say)))
+    key = key_of(*document.legend, say)
+    return Markup(template.render(document=document, picture=picture, key=key, key_note=key_note(say)))
 
 
 def to_html(document: Document, say: Voice, theme: str) -> str:

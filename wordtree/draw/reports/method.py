@@ -116,9 +116,7 @@ def _model(profile: Profile, say: Voice) -> str:
 
 
 def _counting(profiles: Sequence[Profile], say: Voice) -> str:
-    text = say(
-        "Trees count hits, and the rest counts posts. A typical post has its branch's usual label and words."
-    )
+    text = say("Trees count hits, and the rest counts posts.")
     if any(len(each.selection) > SAMPLE for each in profiles):
         text += " " + say(
             "Terms and topics are chosen from samples of {n} posts. The counts of terms are exact.", n=SAMPLE

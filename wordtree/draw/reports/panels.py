@@ -5,7 +5,7 @@ from functools import partial
 
 from wordtree.draw.captions import mix_of
 from wordtree.draw.charts import Line, paint_bars, paint_estimates
-from wordtree.draw.reports.document import Block, Card, Figure, Heading, Link, Row, rows_of
+from wordtree.draw.reports.document import Block, Card, Figure, Heading, Link, Row, even_rows
 from wordtree.draw.reports.figures import Figures, posts_per
 from wordtree.draw.reports.findings import verdict_of
 from wordtree.draw.reports.wording import label_of, name_of, net_with_interval, posts
@@ -35,13 +35,11 @@ def verdicts_of(contrast: Contrast, say: Voice) -> list[Card]:
 def panels_of(
     contrast: Contrast, say: Voice, link: Link | None, *, only_significant: bool, is_brief: bool = False
 ) -> list[Block]:
-    cards = verdicts_of(contrast, say)
-    blocks: list[Block] = [*rows_of(cards, 2 if len(cards) in (1, 2, 4) else 3)]
+    blocks: list[Block] = [*even_rows(verdicts_of(contrast, say))]
     groups = [Figures(group, say, link) for group in contrast.filled]
     blocks.append(Row([_sizes(groups, say), _nets(groups, say)], 2))
     if len(groups) < 2:
         return blocks
-    columns = 2 if len(groups) in (2, 4) else 3
 
     kept = [significant(terms) if only_significant else terms for terms in contrast.phrases]
     lines = [
@@ -51,12 +49,11 @@ def panels_of(
     note += groups[0].doubt([term for terms in kept for term in terms])
     every = [line for own in lines for line in own]
     blocks.append(Heading(say("What sets each apart"), note, is_major=False))
-    blocks += rows_of(
+    blocks += even_rows(
         [
             replace(group.terms(label_of(group.profile), "", own, every), href=group.href())
             for group, own in zip(groups, lines, strict=True)
-        ],
-        columns,
+        ]
     )
 
     if not is_brief and (timelines := [timeline for timeline in contrast.timelines if timeline]):
@@ -75,7 +72,7 @@ def panels_of(
             replace(chart, title=label_of(group.profile), caption="", table=(), href=group.href())
             for group, chart in zip(groups, charts, strict=True)
         ]
-        blocks += rows_of(named, columns)
+        blocks += even_rows(named)
     return blocks
 
 
@@ -89,7 +86,9 @@ def _sizes(groups: list[Figures], say: Voice) -> Figure:
             Line(label_of(profile), posts(count, say), count, parts, tooltip=tooltip, href=group.href())
         )
     table = [(line.name, line.figures, line.tooltip or "") for line in lines]
-    return Figure(say("How much is said"), say("The number of posts, in the colours above."), partial(paint_bars, lines=lines), table)
+    return Figure(
+        say("How much is said"), say("The posts in each group."), partial(paint_bars, lines=lines), table
+    )
 
 
 def _nets(groups: list[Figures], say: Voice) -> Figure:

@@ -1,13 +1,12 @@
 """A document as one long SVG, or as the A4 pages of a PDF."""
 
-import io
 from collections.abc import Iterator
 
-from wordtree.draw import convert, typeface
+from wordtree.draw import pdf, typeface
 from wordtree.draw.canvas import Canvas, Span, printable
 from wordtree.draw.picture import paint_legend
 from wordtree.draw.reports.document import GUTTER, WIDTH, Block, Card, Document, Facts, Figure, Heading, Row
-from wordtree.draw.reports.wording import key_of
+from wordtree.draw.reports.wording import key_note, key_of
 from wordtree.locales import Voice
 
 _MARGIN = 60
@@ -26,9 +25,7 @@ def to_svg(document: Document, say: Voice, theme: str) -> str:
 
 
 def to_pdf(document: Document, say: Voice, theme: str) -> bytes:
-    from pypdf import PdfReader, PdfWriter
-
-    pages, writer = list(_pages(document, say)), PdfWriter()
+    pages, pictures = list(_pages(document, say)), []
     for number, blocks in enumerate(pages, 1):
         canvas = Canvas(theme)
         _paint_page(canvas, document, blocks, say, is_first=number == 1)
@@ -36,12 +33,8 @@ def to_pdf(document: Document, say: Voice, theme: str) -> bytes:
         canvas.text(
             _SHEET - _MARGIN, _PAGE - 40, _CAPTION._replace(text=f"{number} / {len(pages)}"), anchor="end"
         )
-        drawn = convert.to_pdf(canvas.svg(_SHEET, _PAGE, document.title))
-        writer.add_page(PdfReader(io.BytesIO(drawn)).pages[0]).scale_to(*_A4)
-        writer.pages[-1].compress_content_streams()
-    writer.add_metadata({"/Title": printable(document.title), "/Producer": "Wordtree"})
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
+        pictures.append(canvas.svg(_SHEET, _PAGE, document.title))
+    return pdf.to_pdf(pictures, document.title, _A4)
 
 
 def _pages(document: Document, say: Voice) -> Iterator[list[Block]]:
@@ -94,6 +87,9 @@ def _paint_title(canvas: Canvas, document: Document, say: Voice) -> float:
         x, y = (0, y + 22) if x + words.width + 18 > WIDTH else (x, y)
         paint_legend(canvas, [(ink, words)], x, y)
         x += words.width + 38
+    note = _CAPTION._replace(text=key_note(say))
+    y += 22 * (x + note.width > WIDTH)
+    canvas.text(WIDTH, y, note, anchor="end")
     return y + 10
 
 

@@ -79,6 +79,10 @@ def legend_of(profiles: Sequence[Profile]) -> tuple[str, dict[str, int]]:
     }
 
 
+def key_note(say: Voice) -> str:
+    return say("Net sentiment is the percentage of positive posts less that of negative ones.")
+
+
 def key_of(scheme: str, counts: Mapping[str, int], say: Voice) -> list[tuple[str, str]]:
     """The ink and name of each label that needs explaining."""
     return [
