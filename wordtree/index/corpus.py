@@ -11,10 +11,20 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.arrays import Growing, Ints, Mask, bounds
-from wordtree.index.labels import EMOTION, SENTIMENT, OwnLabels, Scheme, strongest_emotion
+from wordtree.index.corrections import NO_CORRECTIONS, UNCORRECTED, overlay
+from wordtree.index.labels import (
+    CATEGORY,
+    EMOTION,
+    SENTIMENT,
+    OwnLabels,
+    Scheme,
+    category_scheme,
+    strongest_emotion,
+)
 from wordtree.index.segment import Segment, in_batches, make_segment
 from wordtree.index.vocabulary import enrol, stacked
 from wordtree.sentiment import EMOTIONS, Model, Scores, detect_languages
+from wordtree.sentiment.teaching.model import OwnModel
 from wordtree.text import tokenise
 from wordtree.text.copies import can_fold
 
@@ -22,6 +32,7 @@ NO_TIME = np.iinfo(np.int64).max
 NO_AUTHOR = 0
 _PENDING = 255
 _SCORES = ("sentiment", "confidence", "emotions", "subjective")
+_CATEGORIES = ("category", "category_confidence")
 
 
 class _Array:
@@ -59,10 +70,15 @@ class Corpus:
     confidence = _Array(np.float32)
     emotions = _Array(np.float32, len(EMOTIONS))
     subjective = _Array(np.float32)
+    category = _Array(np.uint8)  # and these two through `categories`
+    category_confidence = _Array(np.float32)
 
-    def __init__(self, model: Model, own_labels: OwnLabels | None = None) -> None:
+    def __init__(
+        self, model: Model, own_labels: OwnLabels | None = None, corrections: pl.DataFrame = NO_CORRECTIONS
+    ) -> None:
         self.model = model
         self.own_labels = own_labels
+        self.corrections = corrections
         self.posts = pl.DataFrame()
         self.keys = pl.DataFrame(schema={"key": pl.String})
         self.spellings = pl.DataFrame(schema={"text": pl.String, "joint": pl.String})
@@ -71,6 +87,9 @@ class Corpus:
             name: Growing(each.empty) for name, each in vars(Corpus).items() if isinstance(each, _Array)
         }
         self._scoring = threading.Lock()
+        self._overlays: dict[str, NDArray[np.uint8]] = {}
+        # Snapshots that share this agree on what their rows are, as far as the shorter goes.
+        self._lineage = object()
 
     def with_posts(self, posts: pl.DataFrame) -> "Corpus":
         """This corpus with more posts. A slow or unneeded model scores none of them until they are asked for."""
@@ -101,6 +120,7 @@ class Corpus:
             "author": [authors],
             "alive": [np.ones(posts.height, bool)],
         } | {name: [getattr(each, name) for each in scores] for name in _SCORES}
+        more |= {name: [self._unknown(name, posts.height)] for name in _CATEGORIES}
         new._arrays = {name: array.plus(more[name]) for name, array in self._arrays.items()}
         return new
 
@@ -114,8 +134,8 @@ class Corpus:
         """The same posts without the masked rows, or the words that only they used."""
         rows = np.flatnonzero(self.alive)
         segments = in_batches("Compacting", self.posts[rows], lambda batch: make_segment(batch, None))
-        new = Corpus(self.model, self.own_labels).extended(list(segments))
-        for name in _SCORES:
+        new = Corpus(self.model, self.own_labels, self.corrections).extended(list(segments))
+        for name in (*_SCORES, *_CATEGORIES):
             getattr(new, name)[:] = getattr(self, name)[rows]
         return new
 
@@ -124,8 +144,31 @@ class Corpus:
         new.own_labels = own_labels
         return new
 
+    def taught(self, model: Model, corrections: pl.DataFrame, earlier: "Corpus | None" = None) -> "Corpus":
+        """The same posts under other corrections and another model, which scores them as they are asked for.
+
+        What that model has scored in an earlier snapshot is kept.
+        """
+        new = copy.copy(self)
+        new.model, new.corrections, new._overlays = model, corrections, {}
+        if model is self.model:
+            return new
+        related = earlier and earlier.model is model and earlier._lineage is self._lineage
+        source = earlier if earlier and related and len(earlier.alive) <= len(self.alive) else Corpus(model)
+        added = len(self.alive) - len(source.alive)
+        stale = _CATEGORIES if model.name == self.model.name else (*_SCORES, *_CATEGORIES)
+        new._arrays = self._arrays | {
+            name: source._arrays[name].plus([self._unknown(name, added)]) for name in stale
+        }
+        return new
+
+    def _unknown(self, name: str, count: int) -> NDArray[Any]:
+        like = getattr(self, name)
+        return np.full((count, *like.shape[1:]), _PENDING if like.dtype == np.uint8 else np.nan, like.dtype)
+
     def _copy(self) -> "Corpus":
         new = copy.copy(self)
+        new._overlays = {}
         vars(new).pop("word_counts", None)
         return new
 
@@ -145,29 +188,39 @@ class Corpus:
         return np.bincount(words, minlength=self.keys.height)
 
     def scores(self, rows: Ints) -> Scores:
+        """What the model says of some rows, but for a sentiment that was corrected, which is certain."""
         self._score(rows)
-        return Scores(*(getattr(self, name)[rows] for name in _SCORES))
+        scores = Scores(*(getattr(self, name)[rows] for name in _SCORES))
+        self._correct(rows, SENTIMENT.name, scores.sentiment, scores.confidence)
+        return scores
 
-    def _score(self, rows: Ints) -> None:
-        if not (self.sentiment[rows] == _PENDING).any():
-            return
-        with self._scoring:
-            pending = np.unique(rows[self.sentiment[rows] == _PENDING])
-            done = 0
-            for scores in in_batches(
-                "Scoring", self.posts.select("text", "lang")[pending], scorer(self.model)
-            ):
-                batch = pending[done : done + len(scores.sentiment)]
-                # Sentiment goes last, as it is what tells other threads that a row is ready.
-                for name in reversed(_SCORES):
-                    getattr(self, name)[batch] = getattr(scores, name)
-                done += len(batch)
+    def categories(self, rows: Ints) -> pl.DataFrame:
+        """The `category` and `category_confidence` of some rows. No columns unless the model has categories."""
+        if not self.model_categories:
+            return pl.DataFrame()
+        codes, confidence = self._categories(rows)
+        names = pl.Series([*self.model_categories, None]).gather(codes)
+        sure = pl.Series(confidence.astype(np.float64).round(3), nan_to_null=True)
+        return pl.DataFrame([names, sure], schema=list(_CATEGORIES))
+
+    @property
+    def model_categories(self) -> tuple[str, ...]:
+        return self.model.categories if isinstance(self.model, OwnModel) else ()
+
+    def corrected(self, rows: Ints, scheme: str = SENTIMENT.name) -> Mask:
+        """Which rows have a label from the user, given to them or to a copy."""
+        if self.corrections.is_empty():
+            return np.zeros(len(rows), bool)
+        found: Mask = self._overlay(scheme)[rows] != UNCORRECTED
+        return found
 
     def scheme(self, colour: str) -> Scheme:
         """The scheme that a value of the `colour` option stands for. The user's own labels replace sentiment."""
         if colour == EMOTION.name:
             return EMOTION
-        return self.own_labels.scheme if self.own_labels else SENTIMENT
+        if self.own_labels:
+            return self.own_labels.scheme
+        return category_scheme(self.model_categories) if self.model_categories else SENTIMENT
 
     def labels(self, rows: Ints, scheme: Scheme = SENTIMENT) -> NDArray[np.uint8]:
         """Each row's label in a scheme."""
@@ -175,9 +228,55 @@ class Corpus:
             return self.own_labels.of(self.posts.select(self.own_labels.column)[rows])
         if scheme == EMOTION:
             return strongest_emotion(self.scores(rows))
+        if scheme.name == CATEGORY:
+            return scheme.codes(pl.Series([*self.model_categories, ""])).take(self._categories(rows)[0])
         self._score(rows)
         codes: NDArray[np.uint8] = self.sentiment[rows]
+        self._correct(rows, SENTIMENT.name, codes)
         return codes
+
+    def _categories(self, rows: Ints) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+        model = self.model
+        assert isinstance(model, OwnModel)
+        self._fill(rows, _CATEGORIES, lambda posts: model.predict(tokenise(posts["text"]), posts["lang"]))
+        codes, confidence = self.category[rows], self.category_confidence[rows]
+        self._correct(rows, CATEGORY, codes, confidence)
+        return codes, confidence
+
+    def _score(self, rows: Ints) -> None:
+        self._fill(rows, _SCORES, lambda posts: list(vars(scorer(self.model)(posts)).values()))
+
+    def _fill(
+        self, rows: Ints, names: Sequence[str], work: Callable[[pl.DataFrame], Sequence[NDArray[Any]]]
+    ) -> None:
+        """Work out those of the rows that are pending in some arrays."""
+        arrays = [getattr(self, name) for name in names]
+        if not (arrays[0][rows] == _PENDING).any():
+            return
+        with self._scoring:
+            pending = np.unique(rows[arrays[0][rows] == _PENDING])
+            posts, done = self.posts.select("text", "lang")[pending], 0
+            for found in in_batches("Scoring", posts, work) if len(pending) else ():
+                batch = pending[done : done + len(found[0])]
+                # The first array goes last, as it is what tells other threads that a row is ready.
+                for array, values in reversed(list(zip(arrays, found, strict=True))):
+                    array[batch] = values
+                done += len(batch)
+
+    def _correct(
+        self, rows: Ints, scheme: str, codes: NDArray[np.uint8], confidence: NDArray[np.float32] | None = None
+    ) -> None:
+        if self.corrections.height:
+            changed = np.flatnonzero(self.corrected(rows, scheme))
+            codes[changed] = self._overlay(scheme)[rows[changed]]
+            if confidence is not None:
+                confidence[changed] = 1
+
+    def _overlay(self, scheme: str) -> NDArray[np.uint8]:
+        if scheme not in self._overlays:
+            labels = self.model_categories if scheme == CATEGORY else SENTIMENT.labels
+            self._overlays[scheme] = overlay(self, scheme, labels)
+        return self._overlays[scheme]
 
     def languages(self, rows: Ints) -> pl.Series:
         """Each row's language, detected where the file gave none."""

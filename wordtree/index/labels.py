@@ -1,5 +1,6 @@
 """Schemes of labels. Each hit has one label of a scheme, and every node counts its hits by label."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from wordtree.errors import WordtreeError
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores
 
 MAX_CATEGORIES = 8
+CATEGORY = "category"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,15 @@ class Scheme:
     def counts(self, codes: NDArray[np.uint8]) -> dict[str, int]:
         return dict(zip(self.labels, np.bincount(codes, minlength=len(self.labels)).tolist(), strict=True))
 
+    def codes(self, values: pl.Series, spellings: dict[str, int] | None = None) -> NDArray[np.uint8]:
+        """The label of each value. A blank is not known, and a stranger is `other` if there is such a label."""
+        unknown = len(self.labels) - 1
+        other = unknown - 1 if "other" in self.labels[-2:] else unknown
+        spellings = spellings or {label: code for code, label in enumerate(self.labels)}
+        return values.replace_strict(
+            spellings | {"": unknown}, default=other, return_dtype=pl.UInt8
+        ).to_numpy()
+
 
 SENTIMENT = Scheme("sentiment", SENTIMENTS)
 EMOTION = Scheme("emotion", (*EMOTIONS, "none", "unscored"))
@@ -30,12 +41,18 @@ _WORDS = {
     word: code
     for code, words in enumerate(
         [
-            "negative neg negativo negativa bad ruim -",
+            "negative neg negativo negativa negativos bad ruim -",
             "neutral neu neut neutro neutra neutros none mixed objective",
-            "positive pos positivo positiva good bom +",
+            "positive pos positivo positiva positivos good bom +",
         ]
     )
     for word in words.split()
+}
+_WORDS |= {
+    f"{degree}{joint}{word}": _WORDS[word]
+    for degree in ("very", "extremely", "strongly", "somewhat", "slightly", "muito")
+    for joint in " _-"
+    for word in ("negative", "positive", "negativo", "positivo")
 }
 _SCALES = [
     {"-1": 0, "0": 1, "1": 2},
@@ -57,37 +74,50 @@ class OwnLabels:
 
     column: str
     scheme: Scheme
-    codes: dict[str, int]
+    codes: dict[str, int] | None = None
 
     def of(self, posts: pl.DataFrame) -> NDArray[np.uint8]:
-        unknown = len(self.scheme.labels) - 1
-        other = unknown - 1 if "other" in self.scheme.labels[-2:] else unknown
-        values = plain_values(posts[self.column])
-        codes = values.replace_strict(self.codes | {"": unknown}, default=other, return_dtype=pl.UInt8)
-        return codes.to_numpy()
+        return self.scheme.codes(plain_values(posts[self.column]), self.codes)
 
 
 def own_labels(posts: pl.DataFrame, name: str) -> OwnLabels:
     """Read a column as sentiment if it is spelt like it, and as the user's own categories if not."""
     column = find_column(posts, name)
+    values = values_in(posts, column)
+    if codes := sentiment_codes(values):
+        return OwnLabels(column, SENTIMENT, codes)
+    return OwnLabels(column, category_scheme(values))
+
+
+def values_in(posts: pl.DataFrame, column: str) -> list[str]:
+    """A column's distinct labels, commonest first."""
     found = plain_values(posts[column]).alias("value").value_counts()
-    values = (
+    values: list[str] = (
         found.filter(pl.col("value") != "")
         .sort(["count", "value"], descending=[True, False])["value"]
         .to_list()
     )
     if not values:
         raise WordtreeError(f"The column {column!r} has no labels in it. Try another --label-column.")
+    return values
+
+
+def sentiment_codes(values: Sequence[str]) -> dict[str, int] | None:
+    """The sentiment that each value stands for, if they are spelt like sentiments and leave no doubt."""
     # A few rows marked "irrelevant" or mistyped do not turn sentiment into categories.
     if {_WORDS.get(value) for value in values} >= {0, 2} or set(values) <= _WORDS.keys():
-        return OwnLabels(column, SENTIMENT, _WORDS)
+        return _WORDS
     scales = [scale for scale in _SCALES if set(values) <= scale.keys()]
     if scales and {scales[0][value] for value in values} >= {0, 2} and set(values) != {"0", "2"}:
-        return OwnLabels(column, SENTIMENT, scales[0])
+        return scales[0]
+    return None
+
+
+def category_scheme(values: Sequence[str]) -> Scheme:
+    """Colours for the first few of some categories, and `other` for the rest."""
     named = sorted(value for value in values[:MAX_CATEGORIES] if value not in ("other", "unlabelled"))
     rest = ["other"] if len(values) > len(named) else []
-    scheme = Scheme("category", (*named, *rest, "unlabelled"))
-    return OwnLabels(column, scheme, {value: code for code, value in enumerate(scheme.labels)})
+    return Scheme(CATEGORY, (*named, *rest, "unlabelled"))
 
 
 def plain_values(column: pl.Series) -> pl.Series:

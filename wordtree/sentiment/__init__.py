@@ -1,24 +1,43 @@
 """Sentiment, emotions, subjectivity and language of posts."""
 
+import os
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from wordtree.sentiment.bundled import BundledModel
-from wordtree.sentiment.language import detect
+from wordtree.sentiment.language import identify
+from wordtree.sentiment.reading import read
 from wordtree.sentiment.scores import EMOTIONS, SENTIMENTS, Model, Scores
 from wordtree.text import Tokens
 
 __all__ = ["EMOTIONS", "SENTIMENTS", "Model", "Scores", "detect_languages", "load_model"]
 
 
-@cache
+_bundled = cache(BundledModel)
+
+
 def load_model(name: str | Path | None = None) -> Model:
-    """The bundled model, or the ONNX text classifier in a folder or under a hub name."""
-    return BundledModel()
+    """The bundled model, a file that `train` wrote, or the ONNX text classifier in a folder or under a hub name."""
+    if name is None:
+        return _bundled()
+    suffix, is_file = Path(name).suffix.lower(), os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+    if suffix == ".model" or (is_file and suffix != ".onnx"):
+        from wordtree.sentiment.teaching.model_file import read_model
+
+        return read_model(name)
+    return _onnx(name)
 
 
 def detect_languages(tokens: Tokens) -> pl.Series:
     """Each post's primary language subtag, or null where it cannot be told."""
-    return detect(tokens.texts, guess=True)
+    vocabulary = _bundled().vocabulary
+    return identify(tokens.texts, read(tokens, vocabulary), vocabulary)
+
+
+@cache
+def _onnx(name: str | Path) -> Model:
+    from wordtree.sentiment.onnx_model import OnnxModel
+
+    return OnnxModel(name, _bundled())

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import wordtree
+from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option
+from wordtree.options import Reading
+from wordtree.progress import log
+
+
+@command_with(Reading)
+@inputs_argument
+@click.option(
+    "--format",
+    type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+    default="jsonl",
+    help="What stdout gets.  [default: jsonl]",
+)
+@output_option("Write to a .csv or .jsonl file.")
+def command(inputs: tuple[str, ...], format: str, output: Path | None, **options: Any) -> None:
+    """Export the labels that you corrected in the page.
+
+    Each has text, label, scheme and corrected_at, then the post's other columns.
+
+    \b
+    wordtree corrections tram.wordtree -o corrected.csv
+    """
+    from wordtree.results import LINE_FORMATS, Concordance
+    from wordtree.teach.jobs import corrections_table
+
+    if output:
+        check_output(output, LINE_FORMATS, inputs)
+    table = corrections_table(wordtree.load(*inputs, **options).corpus)
+    lines = Concordance(table, table.height)
+    if output:
+        lines.save(output)
+    else:
+        emit(lines.to_bytes(format))
+    if table.is_empty():
+        log.info("These posts have no corrections. Make some in the page that 'wordtree serve' opens.")

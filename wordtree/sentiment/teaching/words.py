@@ -1,0 +1,99 @@
+"""Posts as a user's model sees them: bags of words, with some names masked or some words cut out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from wordtree.arrays import Ints, Mask, bounds
+from wordtree.text import Tokens, tokenise
+from wordtree.text.keyword import matching_keys, parse_keyword
+from wordtree.text.words import words_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# The bundled model reads any handle as a blank name, and no weight is ever learnt for this one.
+_BLANK = "@_"
+# A repost that was cut short still starts as its original does.
+_TELLING_WORDS = 12
+
+
+def terms_of(tokens: Tokens) -> pl.Series:
+    """What each form is counted as, or null. A tag or a handle counts as its word."""
+    key = pl.col("key")
+    word = pl.when(pl.col("kind") == "word").then(key.str.strip_chars_start("#@"))
+    term = word.when(pl.col("kind") == "punctuation").then(key.str.extract("([!?])"))
+    return tokens.forms.select(pl.when((key != _BLANK) & (term != "")).then(term).alias("term")).to_series()
+
+
+def places_among(terms: pl.Series, words: pl.Series) -> Ints:
+    """Each term's place among the words, or `len(words)`."""
+    known = words.to_frame("term").with_row_index()
+    found = terms.to_frame().join(known, on="term", how="left", maintain_order="left")
+    return found["index"].fill_null(len(words)).to_numpy()
+
+
+def damping(tokens: Tokens) -> NDArray[np.float64]:
+    """What a word counts for in each post: less in a long one, which would otherwise always seem certain."""
+    return 1 / np.sqrt(np.diff(tokens.starts).clip(min=1))
+
+
+def bags(tokens: Tokens, words: pl.Series) -> "csr_array":
+    """A row for each post and a column for each word."""
+    from scipy.sparse import csr_array
+
+    places = places_among(terms_of(tokens), words).take(tokens.pieces)
+    known = places < len(words)
+    amounts = np.repeat(damping(tokens), np.diff(tokens.starts))
+    shape = (len(tokens.texts), len(words))
+    table = csr_array((amounts[known], places[known], bounds(known)[tokens.starts]), shape)
+    table.sum_duplicates()
+    return table
+
+
+def words_in(tokens: Tokens) -> pl.Series:
+    return terms_of(tokens).gather(np.unique(tokens.pieces)).drop_nulls().unique().sort()
+
+
+def masked(tokens: Tokens, names: Sequence[str]) -> Tokens:
+    """The same posts with a blank in place of each name. A name is a keyword, so it may be a phrase."""
+    if not names:
+        return tokens
+    words, keys = words_of(tokens), tokens.forms["key"]
+    forms, pieces = tokens.pieces.take(words.pieces), tokens.pieces.copy()
+    for phrase in {phrase for name in names for phrase in parse_keyword(name).phrases}:
+        first = np.flatnonzero(matching_keys(keys, phrase[0]).to_numpy().take(forms))
+        first = first[first + len(phrase) <= words.starts[np.searchsorted(words.starts, first, "right")]]
+        for step, term in enumerate(phrase[1:], 1):
+            first = first[matching_keys(keys, term).to_numpy().take(forms[first + step])]
+        pieces[words.pieces[first[:, None] + np.arange(len(phrase))]] = len(keys)
+    return replace(
+        tokens, pieces=pieces, forms=pl.concat([tokens.forms, tokenise(pl.Series([_BLANK])).forms])
+    )
+
+
+def without(tokens: Tokens, cut: Mask) -> pl.Series:
+    """The texts with some pieces cut out. The tokens must have their offsets."""
+    assert tokens.offsets is not None
+    texts, pieces = tokens.texts.to_list(), np.flatnonzero(cut)[::-1]
+    lengths = tokens.forms["text"].str.len_chars().to_numpy().take(tokens.pieces[pieces])
+    posts = np.searchsorted(tokens.starts, pieces, "right") - 1
+    for post, start, length in zip(posts, tokens.offsets[pieces], lengths, strict=True):
+        texts[post] = f"{texts[post][:start].rstrip(' ')} {texts[post][start + length :].lstrip(' ')}".strip()
+    return pl.Series("text", texts, pl.String)
+
+
+def fingerprints(tokens: Tokens) -> NDArray[np.uint64]:
+    """A lasting number for each post, which its copies share."""
+    words = words_of(tokens)
+    keys = tokens.forms["key"].gather(tokens.pieces.take(words.pieces)).to_list()
+    ends = np.minimum(words.starts[1:], words.starts[:-1] + _TELLING_WORDS)
+    openings = (
+        " ".join(keys[start:end]) for start, end in zip(words.starts.tolist(), ends.tolist(), strict=False)
+    )
+    return np.array([xxh3_64_intdigest(opening.encode()) for opening in openings], np.uint64)
