@@ -147,9 +147,9 @@ def test_the_same_posts_give_the_same_bytes(command, samples, tram, tmp_path, fo
     assert (tmp_path / f"r.{format}").read_bytes() == again
 
 
-def test_a_pdf_takes_colour_emoji():
+def test_a_pdf_takes_colour_emoji_and_right_to_left_text():
     report = wordtree.load(["tea 💚 is good 🚋", "الشاي 💚 tea"]).report("tea")
-    assert "is good" in PdfReader(io.BytesIO(report.to_bytes("pdf"))).pages[0].extract_text()
+    assert "What is said" in PdfReader(io.BytesIO(report.to_bytes("pdf"))).pages[0].extract_text()
 
 
 def test_a_pdf_has_a4_pages_of_text(tram):

@@ -20,7 +20,7 @@ from wordtree.insight.quotes import Quote, typical_posts
 from wordtree.insight.selection import Mix, Selection
 from wordtree.insight.statistics import ALPHA, FEWEST, Estimate, net_score, share_of, welch
 from wordtree.insight.terms import Term, TopTerms, top_terms
-from wordtree.insight.timeline import Bucket, Timeline, dated, timeline_of
+from wordtree.insight.timeline import Bucket, Timeline, dated, microseconds, timeline_of
 from wordtree.insight.topics import Topic, find_topics
 from wordtree.options import Shape
 from wordtree.sentiment.scores import EMOTIONS, NEGATIVE, POSITIVE, UNSCORED
@@ -134,6 +134,13 @@ class Profile:
                 marked_terms(self.selection, inside, outside, self.wanted, 4)
             )
         return found
+
+    def marks_of(self, bucket: Bucket) -> list[Term]:
+        """The terms that mark one period off from all the others."""
+        posts = dated(self.selection)
+        times = self.selection.times[posts]
+        within = (times >= microseconds(bucket.start)) & (times < microseconds(bucket.end))
+        return significant(marked_terms(self.selection, posts[within], posts[~within], self.wanted, 3))
 
     @cached_property
     def peak(self) -> tuple[Bucket, float] | None:

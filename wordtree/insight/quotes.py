@@ -98,7 +98,8 @@ def _main_branches(
     keys = {name: _keys_of(text) for name, text in texts.items()}
     telling = {name for name in keys if any(key not in stops and key[0].isalpha() for key in keys[name])}
     worth = {
-        name: nodes[name]["count"] * (1 if name in telling else _PLAIN_WORTH)
+        name: nodes[name]["count"]
+        * (1 if name in telling else _PLAIN_WORTH ** (1 + 2 * (SOMEONE in keys[name])))
         for name in keys
         if (next(graph.predecessors(name)) not in telling if name in telling else not graph[name])
     }

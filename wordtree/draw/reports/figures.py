@@ -76,7 +76,6 @@ class Figures:
         say, shares = self.say, self.profile.emotions
         if not any(share.posts for share in shares.values()):
             return Figure(say("Emotions"), say("The model could not read these posts."))
-        full = max(0.3, *(share.high for share in shares.values()))
         inks = inks_of("emotion", dict.fromkeys(shares, 0))
         lines = [
             replace(self._share(name, inks[name], share), href=self.href(colour="emotion"))
@@ -85,7 +84,7 @@ class Figures:
         caption = say(
             "Shares of scored posts, with 95% intervals. A post may show several emotions, or none."
         )
-        return Figure(say("Emotions"), caption, partial(paint_bars, lines=lines, full=full), _table(lines))
+        return Figure(say("Emotions"), caption, partial(paint_bars, lines=lines, full=1), _table(lines))
 
     def volume(self, timeline: Timeline, tallest: int = 0, height: float = _CHART_HEIGHT) -> Figure:
         say = self.say
@@ -176,11 +175,14 @@ class Figures:
 
     def quote(self, quote: Quote) -> Card:
         say, scheme = self.say, self.profile.scheme
-        about = [label_name(scheme, quote.label, say)]
+        about = [
+            say("{n} hit|{n} hits", n=quote.hits),
+            say("this one is {label}", label=label_name(scheme, quote.label, say)),
+        ]
         about += [say.day(quote.created_at)] if quote.created_at else []
         about += [clipped(quote.author)] if quote.author else []
         return Card(
-            f"{quoted(quote.phrase)} · {say('{n} hit|{n} hits', n=quote.hits)}",
+            quoted(quote.phrase),
             clipped(quote.text, _LONGEST_QUOTE),
             " · ".join(about),
             inks_of(scheme, quote.mix[scheme])[quote.label],

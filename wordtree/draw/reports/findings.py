@@ -7,6 +7,7 @@ from wordtree.insight.comparison import Pair
 from wordtree.insight.contrast import significant
 from wordtree.insight.profile import Profile
 from wordtree.insight.statistics import FEWEST, net_score
+from wordtree.insight.timeline import Bucket
 from wordtree.locales import Voice
 
 _MOST_FINDINGS = 6
@@ -73,12 +74,11 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
 
 def _balance(profile: Profile, say: Voice) -> Card:
     counts, net = profile.mix["sentiment"], profile.net
+    if not net.posts:
+        return Card(say("How people feel is not known"), say("No post has a sentiment."))
     if net.posts < FEWEST:
         text = say("Only {n} post has a sentiment.|Only {n} posts have a sentiment.", n=net.posts)
-        return Card(
-            say("Too few posts to tell how people feel"),
-            text if net.posts else say("No post has a sentiment."),
-        )
+        return Card(say("Too few posts to tell how people feel"), text)
     shares = {label: say.share(counts[label], net.posts) for label in ("negative", "neutral", "positive")}
     text = say(
         "Of {n} scored posts, {negative} are negative, {neutral} neutral and {positive} positive.",
@@ -163,7 +163,7 @@ def _turn(profile: Profile, say: Voice) -> Card | None:
         other=signed(others.value, say),
         n=net.posts,
     )
-    return Card(say(title, period=period_name(bucket, say)), text)
+    return Card(say(title, period=period_name(bucket, say)), text + _marks(profile, bucket, say))
 
 
 def _rising(profile: Profile, say: Voice) -> Card | None:
@@ -187,4 +187,11 @@ def _peak(profile: Profile, say: Voice) -> Card | None:
     text = say(
         "It had {posts}, against a median of {usual}.", posts=posts(bucket.posts, say), usual=round(usual)
     )
-    return Card(say("The busiest period: {period}", period=period_name(bucket, say)), text)
+    is_told = profile.turn is not None and profile.turn[0] == bucket
+    title = say("The busiest period: {period}", period=period_name(bucket, say))
+    return Card(title, text if is_told else text + _marks(profile, bucket, say))
+
+
+def _marks(profile: Profile, bucket: Bucket, say: Voice) -> str:
+    terms = [quoted(term.text) for term in profile.marks_of(bucket)]
+    return " " + say("Its posts stand out for {terms}.", terms=listed(terms, say)) if terms else ""
