@@ -299,6 +299,18 @@ def test_every_sheet_with_posts_is_read(read, said):
     assert any('sheet "Sums" has no text column' in line for line in said)
 
 
+def test_a_parquet_file_that_is_damaged(read):
+    data = bytearray(SAVED_AS["parquet"])
+    data[-8:-4] = b"\xff\xff\xff\x7f"
+    with pytest.raises(WordtreeError, match="damaged Parquet"):
+        read("a.parquet", bytes(data))
+
+
+def test_a_parquet_bomb_is_refused(read):
+    with pytest.raises(WordtreeError, match="500 times"):
+        read("a.parquet", parquet(pl.select(text=pl.repeat("tea " * 200, 100_000))))
+
+
 def test_a_stray_cell_far_away_is_refused(read):
     data = io.BytesIO()
     with xlsxwriter.Workbook(data, {"in_memory": True}) as book:

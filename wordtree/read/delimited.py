@@ -171,8 +171,8 @@ def _parse_carefully(
             rows.append(fitted + [""] * (width - len(fitted)))
             numbers.append(row)
         at, row = at + (used or 1), row + 1
-    table = pl.DataFrame(rows, schema=dict.fromkeys(layout.names, pl.String), orient="row")
-    table = pl.DataFrame([column.replace("", None) for column in table])
+    columns = ([cells[n] or None for cells in rows] for n in range(width))
+    table = pl.DataFrame([pl.Series(*named, pl.String) for named in zip(layout.names, columns, strict=True)])
     return numbered(table, numbers), row, "".join(lines[at:]).encode()
 
 

@@ -72,7 +72,7 @@ def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
         with _scratch() as scratch:
             yield from _read_members(file, tar_members(file.stream, file.name, scratch), reading)
     elif magic.startswith((_PARQUET, _OLD_EXCEL)):
-        from wordtree.read.frames import read_parquet, read_workbook
+        from wordtree.read.binary_tables import read_parquet, read_workbook
 
         with _on_disk(file) as path:
             reader = read_parquet if magic.startswith(_PARQUET) else read_workbook
@@ -130,7 +130,7 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
         elif members.keys() & {"xl/workbook.xml", "xl/workbook.bin"} or {"mimetype", "content.xml"} <= set(
             members
         ):
-            from wordtree.read.frames import read_workbook
+            from wordtree.read.binary_tables import read_workbook
 
             yield from posts_of(file.name, lambda: read_workbook(path, reading), reading)
         else:

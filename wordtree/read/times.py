@@ -51,6 +51,7 @@ _ZONE_HOURS = {
     "pst": -8,
     "pdt": -7,
 }
+_A_DAY = {"d": 1, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
 _NOT_ZONES = ("h", "hs", "hrs", "min", "on", "de", "em", "del")
 _NOTHING = r"(?i)^\s*(|-|n/?a|nan|nat|null|none)\s*$"
 
@@ -148,13 +149,15 @@ def _direct(values: pl.Series, tz: str) -> pl.Series:
             if re.match(pattern, first):
                 times = values.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
                 times = times.cast(UTC) if zone else _placed(times, tz)
-                return times.to_frame().select(_plausible(pl.first())).to_series()
+                return plausible(times)
     return pl.Series(dtype=UTC).extend_constant(None, len(values))
 
 
-def _plausible(times: pl.Expr) -> pl.Expr:
-    """Python cannot hold a year before 1 or after 9999; these bounds are the years 1000 and 9000."""
-    return pl.when(times.to_physical().is_between(-30610224 * 10**9, 221845392 * 10**9)).then(times)
+def plausible(times: pl.Series) -> pl.Series:
+    """Without the times that Python could not hold, in any zone."""
+    days = times.to_physical() // _A_DAY[getattr(times.dtype, "time_unit", "d")]
+    wild = ~days.is_between(-350_000, 2_500_000)  # About the years 1000 and 8800.
+    return times.clone().scatter(wild.arg_true(), None) if wild.any() else times
 
 
 def _placed(times: pl.Series, tz: str) -> pl.Series:
@@ -220,7 +223,8 @@ def _spelled(values: pl.Series, tz: str) -> pl.DataFrame:
     clock = pl.when(hour <= 24, number("minute") < 60, number("second") <= 60, known_zone).then(
         pl.duration(hours=hour, minutes=number("minute"), seconds=number("second"), microseconds=micros)
     )
-    walls = parts.select(_plausible(pl.col("dmy", "mdy") + clock).name.keep(), offset=offset)
+    walls = parts.select(pl.col("dmy", "mdy") + clock, offset=offset)
+    walls = walls.with_columns(plausible(walls["dmy"]), plausible(walls["mdy"]))
     shift = walls.select(pl.duration(minutes="offset")).to_series()
     numeric = _numeric(values.str.strip_chars().str.replace(",", ".", literal=True), tz)
     return pl.DataFrame(
