@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # A window's start moves in steps, so that a quiet page is still answered with 304.
 _WINDOW_STEP = 10
-_OVERVIEW_ROWS = 7
+_OVERVIEW_ROWS = 6
 _ALERT_SECONDS = 86_400
 blueprint = Blueprint("live", __name__)
 
@@ -43,15 +43,14 @@ class LiveWorkspace(Workspace):
     """Serves whatever a monitor has stored. Its addresses also take `window`, a time or a number of posts."""
 
     live: "Monitor"
+    alerts: Sequence["Alert"] = ()
 
-    def __init__(
-        self, monitor: "Monitor", defaults: Mapping[str, Any], alerts: Sequence["Alert"] = ()
-    ) -> None:
+    def __init__(self, monitor: "Monitor", defaults: Mapping[str, Any]) -> None:
         column = defaults.get("label_column")
         self._labels = own_labels(monitor.corpus.posts, column) if column else None
         posts = Posts(monitor.corpus.labelled_by(self._labels), defaults=defaults)
         super().__init__(posts, [str(monitor.collection.path)])
-        self.live, self.alerts = monitor, alerts
+        self.live = monitor
         monitor.publish = self.publish
 
     def publish(self, corpus: Corpus) -> None:

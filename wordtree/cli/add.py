@@ -13,7 +13,9 @@ from wordtree.progress import log
     "--to", metavar="NAME.wordtree", required=True, help="The collection, which is made if need be."
 )
 @click.option(
-    "--model", metavar="MODEL", help="Score with this ONNX classifier, in place of the bundled model."
+    "--model",
+    metavar="MODEL",
+    help="A model made by `wordtree train`, or an ONNX classifier, in place of the bundled model.",
 )
 def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any) -> None:
     """Store posts in a collection, which any command then opens at once.

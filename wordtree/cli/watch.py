@@ -23,7 +23,9 @@ MAX_KEYWORDS = 50
 @command_with(Collecting, Telling, Serving, Counting, Filters, Reading)
 @click.argument("words", metavar="KEYWORD...", nargs=-1, required=True)
 @click.option(
-    "--model", metavar="MODEL", help="Score with this ONNX classifier, in place of the bundled model."
+    "--model",
+    metavar="MODEL",
+    help="A model made by `wordtree train`, or an ONNX classifier, in place of the bundled model.",
 )
 @click.option(
     "--locale", type=click.Choice(["en", "pt"]), help="The language of snapshots, alerts and digests."
@@ -66,10 +68,13 @@ def command(words: tuple[str, ...], **options: Any) -> None:
             path = f"{stack.enter_context(TemporaryDirectory(prefix='wordtree-', ignore_cleanup_errors=True))}/{path}"
         collection = stack.enter_context(Collection(path, create=True))
         monitor = Monitor(collection, empty, keywords, sources, reading, keep)
-        teller = Teller(monitor, plan, view | {"locale": options["locale"]})
+        workspace = LiveWorkspace(monitor, view)
+        teller = Teller(monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus)
+        workspace.alerts = teller.alerts
         stack.callback(teller.stop)
-        workspace = LiveWorkspace(monitor, view, teller.alerts)
-        page = "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text})}"
+        page = (
+            "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text, 'sort': 'newest'})}"
+        )
         with _stopping_on_signals(monitor):
             threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
             teller.start()

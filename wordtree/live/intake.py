@@ -1,9 +1,10 @@
 """From what a source delivered to the posts worth storing, and the removals that came with them."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -14,15 +15,40 @@ from wordtree.index.match import find_keyword
 from wordtree.index.segment import Segment, make_segment
 from wordtree.live.source import Delivery, Link
 from wordtree.options import Reading as ReadingOptions
+from wordtree.read.envelopes import Found, Removal
 from wordtree.read.formats import NOT_POSTS
-from wordtree.read.identity import with_keys
-from wordtree.read.payloads import PayloadReader, Removals, draft_payloads, removals_in
+from wordtree.read.identity import DELETED, with_keys
+from wordtree.read.payloads import PayloadReader, found_in
 from wordtree.read.reading import Reading
 from wordtree.read.table import finish, joined
+from wordtree.read.tables import TableReader
+from wordtree.store.collection import in_accounts
 from wordtree.store.segments import only
 from wordtree.text.keyword import Keyword
 
 _CLOCK_ERROR = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    posts: pl.DataFrame
+    deleted: pl.Series
+    """The keys of deleted posts."""
+    removals: list[Removal]
+    """Events that name posts in some other way."""
+
+    def taken_back(self, posts: pl.DataFrame) -> list[int]:
+        """The keys of those of some posts that `removals` name."""
+        tests = []
+        if ids := [each.name for each in self.removals if each.by == "id"]:
+            tests.append((pl.col("_network") == "mastodon") & pl.col("id").is_in(ids))
+        if accounts := [each.name for each in self.removals if each.by == "author"]:
+            tests.append(in_accounts(accounts))
+        return (
+            posts.lazy().filter(pl.any_horizontal(tests)).select("_key").collect()["_key"].to_list()
+            if tests
+            else []
+        )
 
 
 class Intake:
@@ -31,49 +57,57 @@ class Intake:
     def __init__(self, link: Link, options: ReadingOptions) -> None:
         self.link = link
         # The reading options describe the user's own files, not a network's payloads.
-        self._reading = Reading(
-            **(vars(options) if link.source.local else {}), name=link.source.name, place="item"
-        )
-        self._reader = PayloadReader(self._reading, deletions=False)
-        self._reader.has_posts = True
+        given = vars(options) if link.source.local else {}
+        self._reading = Reading(**given, name=link.source.name, place="item")
+        self._table = TableReader(self._reading)
         self._count = 1
         # A post without an id is known by which repeat of its content it is, so one count spans all batches.
         self._unkeyed: deque[pl.DataFrame] = deque()
-        self._keyed = with_keys(iter(self._unkeyed.popleft, None), self._reading)
+        self._keyed = with_keys((self._unkeyed.popleft() for _ in count()), self._reading)
 
-    def read(self, deliveries: Sequence[Delivery], now: float) -> tuple[pl.DataFrame, Removals]:
-        for _ in self._posts([payload for each in deliveries if each.again for payload in each.payloads]):
-            pass
-        payloads = [payload for each in deliveries if not each.again for payload in each.payloads]
-        posts = joined(
-            [*self._posts(payloads), *(each.posts for each in deliveries if each.posts is not None)]
+    def read(self, deliveries: Sequence[Delivery], now: float) -> Arrival:
+        self._rows(self._found(each for each in deliveries if each.again))
+        found = self._found(each for each in deliveries if not each.again)
+        rows = joined([*self._rows(found), *(each.posts for each in deliveries if each.posts is not None)])
+        is_deletion = rows["_version"] == DELETED
+        return Arrival(
+            self._timed(rows.filter(~is_deletion), datetime.fromtimestamp(now, UTC)),
+            rows["_key"].filter(is_deletion),
+            [kind for kind, _ in found if isinstance(kind, Removal)],
         )
-        return self._timed(posts, datetime.fromtimestamp(now, UTC)), removals_in(payloads)
 
-    def _posts(self, payloads: list[Any]) -> Iterator[pl.DataFrame]:
-        for posts in self._parsed(payloads) if payloads else ():
-            anonymous = posts["_network"].is_null()
-            if anonymous.any():
-                self._unkeyed.append(posts.filter(anonymous).with_columns(_identity=pl.lit(None, pl.String)))
-                posts = posts.with_columns(
-                    posts["_key"].clone().scatter(anonymous.arg_true(), next(self._keyed)["_key"])
-                )
-            yield posts
+    def _found(self, deliveries: Iterable[Delivery]) -> list[Found]:
+        payloads = (payload for delivery in deliveries for payload in delivery.payloads)
+        return [found for payload in payloads for found in found_in(payload, self._reading.text_column)]
 
-    def _parsed(self, payloads: list[Any]) -> list[pl.DataFrame]:
-        """A payload that cannot be read is found by halving, so that it costs no other."""
+    def _rows(self, found: list[Found]) -> list[pl.DataFrame]:
+        """A record that cannot be read is found by halving, so that it costs no other."""
+        if not found:
+            return []
+        reader = PayloadReader(self._reading)
+        reader.table, reader.has_posts = self._table, True
         try:
-            posts = list(finish([draft_payloads(payloads, self._reader, self._count)], self._reading))
+            reader.add(found, range(self._count, self._count + len(found)))
+            batches = list(finish([reader.draft()], self._reading))
         except (WordtreeError, pl.exceptions.PolarsError, ValueError, TypeError) as error:
-            if len(payloads) > 1:
-                half = len(payloads) // 2
-                return self._parsed(payloads[:half]) + self._parsed(payloads[half:])
+            self._reading.skipped.clear()
+            if len(found) > 1:
+                return self._rows(found[: len(found) // 2]) + self._rows(found[len(found) // 2 :])
             self.link.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
-            posts = []
-        self._count += len(payloads)
+            batches = []
+        self._count += len(found)
         if self.link.source.local and (strays := self._reading.skipped.pop(NOT_POSTS, 0)):
             self.link.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
-        return posts
+        return [self._with_repeats_counted(posts) for posts in batches]
+
+    def _with_repeats_counted(self, posts: pl.DataFrame) -> pl.DataFrame:
+        anonymous = posts["_network"].is_null()
+        if not anonymous.any():
+            return posts
+        self._unkeyed.append(posts.filter(anonymous).with_columns(_identity=pl.lit(None, pl.String)))
+        return posts.with_columns(
+            posts["_key"].clone().scatter(anonymous.arg_true(), next(self._keyed)["_key"])
+        )
 
     def _timed(self, posts: pl.DataFrame, now: datetime) -> pl.DataFrame:
         """Windows and retention need a time that can be trusted."""
@@ -105,17 +139,3 @@ def wanted(posts: pl.DataFrame, keyword: Keyword, held: Corpus) -> Segment | Non
     matching = posts["_key"].gather(np.unique(alone.rows_at(find_keyword(alone, keyword)[0])))
     kept = (posts["_key"].is_in(matching.implode()) | edits).to_numpy()
     return only(segment, kept) if kept.any() else None
-
-
-def taken_back(posts: pl.DataFrame, removals: Removals) -> pl.Series:
-    """The keys of the posts that removals name in some other way than by key."""
-    tests = []
-    if removals.mastodon_ids:
-        tests.append((pl.col("_network") == "mastodon") & pl.col("id").is_in(removals.mastodon_ids))
-    if removals.authors and "did" in posts:
-        tests.append(pl.col("did").is_in(removals.authors))
-    return (
-        posts["_key"].filter(posts.select(pl.any_horizontal(tests)).to_series())
-        if tests
-        else posts["_key"].clear()
-    )

@@ -15,7 +15,7 @@ import polars as pl
 from wordtree.arrays import Ints
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import Segment
-from wordtree.live.intake import Intake, taken_back, wanted
+from wordtree.live.intake import Intake, wanted
 from wordtree.live.options import Span
 from wordtree.live.source import Delivery, Link, Source
 from wordtree.options import Reading
@@ -121,20 +121,13 @@ class Monitor:
             while not self._stop.is_set():
                 began = time.monotonic()
                 self.step()
-                self._stop.wait(
-                    0
-                    if len(self._queue) >= _QUEUED and not self.trouble
-                    else TICK - (time.monotonic() - began)
-                )
+                is_behind = len(self._queue) >= _QUEUED and not self.trouble
+                self._stop.wait(0 if is_behind else TICK - (time.monotonic() - began))
+            self._finish()
         finally:
             for link in self.links:
                 link.stop()
-            for link in self.links:
                 link.source.close()
-        if self.links:
-            self._take()
-            self._save(patience=None)
-            self.collection.erase()
 
     def stop(self) -> None:
         self._stop.set()
@@ -152,6 +145,14 @@ class Monitor:
         self._arrivals.append((now, self._follower.added))
         while len(self._arrivals) > 2 and self._arrivals[0][0] < now - _RATE_SECONDS:
             self._arrivals.popleft()
+
+    def _finish(self) -> None:
+        for link in self.links:
+            link.stop()
+        if self.links:
+            self._take()
+            self._save(patience=None)
+            self.collection.erase()
 
     def _store(self) -> None:
         if not self.trouble:
@@ -200,20 +201,19 @@ class Monitor:
 
     def _read(self, link: Link, deliveries: list[Delivery]) -> None:
         unsaved = self._unsaved
-        posts, removals = self._intakes[link].read(deliveries, self.now())
+        arrival = self._intakes[link].read(deliveries, self.now())
+        posts, held = arrival.posts, self.corpus.posts
         if self.keep.seconds:
             posts = posts.filter(
                 pl.col("created_at").dt.epoch("us") >= (self.now() - self.keep.seconds) * 1e6
             )
         if segment := wanted(posts, either_of(self.keywords), self.corpus):
             unsaved.segments.append(segment)
-        for table in (self.corpus.posts, *(each.posts for each in unsaved.segments)):
-            unsaved.removed += taken_back(table, removals).to_list()
-        if removals.keys:
-            unsaved.deleted += removals.keys
-            unsaved.urgent |= (
-                self.corpus.posts["_key"].is_in(pl.Series(removals.keys, dtype=pl.UInt64).implode()).any()
-            )
+        for table in (held, *(each.posts for each in unsaved.segments)):
+            unsaved.removed += arrival.taken_back(table)
+        if len(arrival.deleted):
+            unsaved.deleted += arrival.deleted.to_list()
+            unsaved.urgent |= held["_key"].is_in(arrival.deleted.implode()).any()
 
     def _expired(self, corpus: Corpus) -> Ints:
         """The rows that are past the retention limit."""

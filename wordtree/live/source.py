@@ -20,6 +20,7 @@ Failure = Literal["dropped", "network", "server", "limited"]
 # A connection that lasted this long was a good one, and the next failure is a first.
 _ESTABLISHED = 30.0
 _LONGEST_WAIT = 3600.0
+_NOTES = 3
 
 
 class Words:
@@ -133,8 +134,8 @@ class Link:
         self.notes = self.notes | {words.english: words}
 
     def skip(self, count: int = 1, reason: str | None = None) -> None:
-        """Count messages that could not be read. Only the first one's reason is kept."""
-        if reason and not self.damaged:
+        """Count messages that could not be read. Only the first few reasons are kept."""
+        if reason and len(self.notes) < _NOTES:
             self.note(Words(reason))
         self.damaged += count
         self.note(Words("Skipped {n} damaged message.|Skipped {n} damaged messages.", n=self.damaged))

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from typing import Any
 
 from wordtree.arrays import run_starts
 from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits, find_hits
 from wordtree.library import Posts
 from wordtree.live import http, webhook
@@ -61,10 +62,15 @@ class Plan:
 
 
 class Teller:
-    """`view` has the filters and the look that snapshots, alerts and digests share with the page."""
+    """`view` has the filters and the look that snapshots, alerts and digests share with the page.
 
-    def __init__(self, monitor: Monitor, plan: Plan, view: Mapping[str, Any]) -> None:
-        self.monitor, self.plan, self.view = monitor, plan, dict(view)
+    `shown` gives the posts as the page has them, with the user's corrections.
+    """
+
+    def __init__(
+        self, monitor: Monitor, plan: Plan, view: Mapping[str, Any], shown: Callable[[], Corpus]
+    ) -> None:
+        self.monitor, self.plan, self.view, self._shown = monitor, plan, dict(view), shown
         self.alerts: deque[Alert] = deque(maxlen=20)
         self._say = Voice(Look.pick(view).locale)
         self._stop = threading.Event()
@@ -143,7 +149,7 @@ class Teller:
         start = datetime.fromtimestamp(since, UTC).isoformat()
         with suppress(NoHitsError):
             return find_hits(
-                self.monitor.corpus,
+                self._shown(),
                 keyword,
                 Filters.pick(self.view | {"since": start}),
                 Counting.pick(self.view),
@@ -172,7 +178,7 @@ class Teller:
 
     def _snapshot(self, keyword: Keyword, now: float) -> None:
         with suppress(NoHitsError):
-            tree = Posts(self.monitor.corpus, defaults=self.view).draw(keyword.text)
+            tree = Posts(self._shown(), defaults=self.view).draw(keyword.text)
             stem = f"{file_stem(keyword.text)}-{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}"
             names = (self.plan.folder / f"{stem}{f'_{n}' * (n > 1)}.svg" for n in count(1))
             tree.save(next(name for name in names if not name.exists()))

@@ -1,10 +1,9 @@
 """A collection: posts, their scores and their sources' cursors, in one file."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +39,11 @@ def check_name(path: str | os.PathLike[str]) -> None:
         raise WordtreeError(
             f"A collection's name ends in {SUFFIX}. Try {Path(path).stem or 'posts'}{SUFFIX}."
         )
+
+
+def in_accounts(dids: Iterable[str]) -> pl.Expr:
+    """Whether a post is by one of these Bluesky accounts."""
+    return pl.col("id").str.contains_any([f"at://{did}/" for did in dids])
 
 
 class Collection:
@@ -161,11 +165,11 @@ class Collection:
     def written_by(self, authors: Sequence[str]) -> pl.Expr:
         """An expression for `remove`. Bluesky's stream names an author only by `did`, which a handle leads to."""
         names = pl.DataFrame({"name": authors}).select(plain_names(pl.col("name"))).to_series()
-        wanted = set(names) - {""}
-        named = plain_names(pl.col("author")).is_in(wanted)
+        named = plain_names(pl.col("author")).is_in(set(names) - {""})
+        accounts = {name for name in names if name.startswith("did:")}
         for posts in self.batches():
-            wanted |= set(posts.filter(named)["did"].drop_nulls()) if "did" in posts else set()
-        return pl.any_horizontal(named, pl.col("^did$").is_in(wanted))
+            accounts |= set(posts.filter(named)["id"].str.extract("^at://([^/]+)/").drop_nulls())
+        return named | in_accounts(accounts) if accounts else named
 
     def erase(self) -> bool:
         """Take every removed post's text out of the file. False if a reader keeps some of it in the log for now."""
@@ -174,28 +178,6 @@ class Collection:
             with self.database.writing() as db:
                 more = changes.erase_one_part(db)
         return self.database.empty_log(PATIENCE, shrink=True)
-
-    def corrections(self) -> pl.DataFrame:
-        """The labels that users have corrected: `_key`, `label` and `corrected_at`."""
-        with self.database.reading() as db:
-            rows = db.execute("SELECT key, label, corrected_at FROM corrections ORDER BY corrected_at, key")
-            schema = {"_key": pl.Int64, "label": pl.String, "corrected_at": pl.String}
-            table = pl.DataFrame(rows.fetchall(), schema=schema, orient="row")
-        return table.with_columns(
-            pl.col("_key").reinterpret(signed=False),
-            pl.col("corrected_at").str.to_datetime("%+", time_unit="us", time_zone="UTC"),
-        )
-
-    def correct(self, labels: Mapping[int, str | None]) -> int:
-        """Set the labels of posts, by `_key`; None takes a correction back. Says how many of the posts are held."""
-        now = datetime.now(UTC).isoformat(timespec="microseconds")
-        with self.database.writing() as db:
-            keys = changes.held(db, pl.Series(list(labels), dtype=pl.UInt64))["_key"]
-            for key, stored_key in zip(keys, changes.signed(keys), strict=True):
-                db.execute("DELETE FROM corrections WHERE key = ?", (stored_key,))
-                if labels[key] is not None:
-                    db.execute("INSERT INTO corrections VALUES (?, ?, ?)", (stored_key, labels[key], now))
-        return len(keys)
 
 
 @dataclass(frozen=True)

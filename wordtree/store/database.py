@@ -26,7 +26,14 @@ CREATE TABLE blobs (
 );
 CREATE TABLE withdrawn (serial INTEGER PRIMARY KEY);
 CREATE TABLE deleted (key INTEGER PRIMARY KEY, forget_at REAL);
-CREATE TABLE corrections (key INTEGER PRIMARY KEY, label TEXT NOT NULL, corrected_at TEXT NOT NULL);
+CREATE TABLE corrections (
+    key INTEGER NOT NULL, scheme TEXT NOT NULL, label TEXT NOT NULL, corrected_at TEXT NOT NULL,
+    PRIMARY KEY (key, scheme)
+);
+CREATE TABLE models (
+    adopted_at TEXT PRIMARY KEY, origin TEXT NOT NULL, withdrawn INTEGER NOT NULL, held_back TEXT NOT NULL,
+    data BLOB NOT NULL
+);
 CREATE TABLE sources (name TEXT PRIMARY KEY, cursor TEXT NOT NULL DEFAULT '{}', spent REAL NOT NULL DEFAULT 0);
 CREATE TABLE gaps (
     source TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (source, start)

@@ -96,7 +96,7 @@ class Stored:
 
     def _data(self, name: str) -> bytes:
         checksum, data = self.blobs.get(name, (None, b""))
-        if type(data) is not bytes or checksum != xxh3_64_digest(data):
+        if checksum != xxh3_64_digest(data):
             raise DamageError(f"the {name} of part {self.part.first} fail their checksum")
         return data
 
@@ -109,10 +109,15 @@ def listed(db: Connection) -> list[Part]:
 def fetch(db: Connection, part: Part, names: Iterable[str] = EVERYTHING) -> Stored:
     names = tuple(names)
     rows = db.execute(
-        f"SELECT name, checksum, data FROM blobs WHERE part = ? AND name IN ({','.join('?' * len(names))})",
+        f"SELECT name, checksum, rowid FROM blobs WHERE part = ? AND name IN ({','.join('?' * len(names))})",
         (part.first, *names),
     )
-    return Stored(part, {name: (checksum, data) for name, checksum, data in rows})
+    blobs = {}
+    for name, checksum, row in rows.fetchall():
+        # Selecting the data would copy it twice.
+        with db.blobopen("blobs", "data", row, readonly=True) as blob:
+            blobs[name] = checksum, blob.read()
+    return Stored(part, blobs)
 
 
 def store(db: Connection, segment: Segment, serials: Ints, model: str | None, *, slow: bool) -> None:

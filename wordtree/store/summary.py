@@ -36,7 +36,7 @@ def summary_of(collection: Collection) -> dict[str, Any]:
             "networks": dict(networks.most_common()),
             "languages": dict(languages.most_common(_LANGUAGES_SHOWN)),
             "models": sorted({part.model for part in parts.listed(db) if part.model}),
-            "corrections": collection.corrections().height,
+            "corrections": db.execute("SELECT count(*) FROM corrections").fetchone()[0],
             "sources": [
                 {"name": name, "until": written(bookmark.cursor.get("time")), "spent": bookmark.spent}
                 for name, bookmark in sources.bookmarks(db).items()

@@ -26,6 +26,7 @@ _BACKFILL_SECONDS = 15 * 60
 _SEARCHED_TERMS, _SEARCHED_PAGES = 10, 3
 # The network is never quiet for this long, so a first event so far past the cursor means that some are gone.
 _JUMP = 120
+_EARLIEST, _CLOCK_ERROR = 1.5e9, 365 * 86_400
 
 
 class Bluesky(Source):
@@ -86,6 +87,8 @@ class Bluesky(Source):
                 if event.get("$type") == "error":
                     raise http.dropped()
                 moment = _time_of(event)
+                if moment is not None and not _EARLIEST < moment < time.time() + _CLOCK_ERROR:
+                    raise ValueError  # It would wreck the cursor.
             except (ValueError, TypeError, AttributeError, RecursionError, msgspec.DecodeError):
                 link.skip()
                 continue

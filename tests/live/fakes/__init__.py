@@ -1,0 +1,1 @@
+"""Stand-ins for the services, on loopback. They follow the services' documentation, not recorded traffic."""
