@@ -3,14 +3,17 @@ import gzip
 import io
 import json
 import lzma
+import pickle
 import sys
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from wordtree.errors import WordtreeError
-from wordtree.read import Upload, expand, read_posts
+from wordtree.read import Upload, account, expand, read_apart, read_batches, read_posts
+from wordtree.read.table import joined
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -160,6 +163,27 @@ def test_a_folder_skips_what_is_not_posts_and_says_so(write, tmp_path, said):
     assert read_posts([tmp_path / "f"])["text"].to_list() == ["first", "second", "third"]
     assert any("empty.csv is empty" in line for line in said)
     assert read_posts([str(tmp_path / "f/b*.csv")]).height == 2
+
+
+def test_files_read_apart_give_the_same_posts_and_account(write, tmp_path, monkeypatch, said):
+    (
+        write("a.csv", "text,n\ncafé,1\n,2\n".encode("cp1252")),
+        write("b.csv", "text,n\ncafé,1\n,2\n"),
+        write("c.csv", ""),
+    )
+    write("d.zip", zipped({"e.md": "Tea. More tea.", "f.png": ""}))
+    paths = [Path(name) for name in ("a.csv", "b.csv", "c.csv", "d.zip")]
+    apart = [read_apart(path, base=tmp_path) for path in paths]
+    posts = joined(batch for batches, _ in apart for batch in batches)
+    assert not said
+    records = [pickle.loads(pickle.dumps(record)) for _, record in apart]
+    account(records, posts.select("_key", "_version"), 2)
+    accounted, said[:] = said[:], []
+    monkeypatch.chdir(tmp_path)
+    assert joined(read_batches(paths)).equals(posts)
+    assert said == accounted
+    with pytest.raises(WordtreeError, match="is empty"):
+        account(records[2:3], posts.clear(), 0)
 
 
 def test_missing_files(tmp_path):

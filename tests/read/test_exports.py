@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from wordtree.errors import WordtreeError
-from wordtree.read import SCHEMA, read_posts, superseded
-from wordtree.read.payloads import posts_from_payloads, removals_in
+from wordtree.read import read_posts
+from wordtree.read.envelopes import Removal
+from wordtree.read.payloads import found_in
 
 ID, OTHER = "2100000000000000012", "2100000000000000007"
 V1_TIME, ISO, UNIX = "Wed Sep 16 08:00:05 +0000 2026", "2026-09-16T08:00:05.000Z", 1789545605
@@ -121,7 +122,7 @@ def facts(posts):
 def test_each_payload_in_each_layout(read, payload, repost):
     expected = [(WHOLE, MOMENT, "ada", "en", repost)]
     before = json.dumps(payload)
-    assert facts(posts_from_payloads([payload])) == facts(read_posts([[payload]])) == expected
+    assert facts(read_posts([[payload]])) == expected
     assert json.dumps(payload) == before
     pretty = json.dumps(payload, indent=2)
     # From twenty values up, only the fields that formats name are parsed.
@@ -150,8 +151,8 @@ TABLES = {
 def test_each_table(read, said, name):
     posts = read("a.csv", TABLES[name])
     assert facts(posts) == [(WHOLE, MOMENT, "ada", "en", name not in ("TCAT", "Apify"))]
-    assert posts["_key"][0] == posts_from_payloads([ORIGINALS["v1"]])["_key"][0]
-    assert f"({name})" in said[-1]
+    assert posts["_key"][0] == read_posts([[ORIGINALS["v1"]]])["_key"][0]
+    assert any(f"({name})" in line for line in said)
 
 
 def test_sentiment140(read):
@@ -237,7 +238,7 @@ def test_a_post_deleted_later_in_a_capture_stays_out(read, small_blocks):
     assert URI not in posts["id"]
 
 
-def test_removals_name_keys_ids_and_authors():
+def test_events_that_take_something_back():
     gone = {"did": "did:plc:bea", "kind": "account", "account": {"did": "did:plc:bea", "active": False}}
     gone_too = {
         "$type": "message",
@@ -252,11 +253,12 @@ def test_removals_name_keys_ids_and_authors():
         {"event": "delete", "payload": "7"},
         {"delete": {"status": {"id_str": ID}}},
     ]
-    removals = removals_in(events)
-    assert list(removals.keys) == posts_from_payloads([VIEW, ORIGINALS["v1"]])["_key"].to_list()
-    assert (removals.authors, removals.mastodon_ids) == (("did:plc:bea", "did:plc:cy"), ("7",))
-    assert posts_from_payloads(events).schema == posts_from_payloads([]).schema == SCHEMA
-    assert len(superseded(posts_from_payloads(events))) == 0
+    found = [kind for event in events for kind, _ in found_in(event) if isinstance(kind, Removal)]
+    assert found == [Removal("author", "did:plc:bea"), Removal("author", "did:plc:cy"), Removal("id", "7")]
+    assert read_posts([[VIEW, ORIGINALS["v1"], ORIGINALS["mastodon"], *events]])["_network"].to_list() == [
+        "mastodon"
+    ]
+    assert read_posts([[VIEW]])["did"].to_list() == ["did:plc:ada"]
 
 
 def test_private_mastodon_posts_stay_out(read, said):

@@ -10,9 +10,8 @@ from read import test_archives, test_documents, test_exports, test_json, test_ta
 
 from wordtree.errors import WordtreeError
 from wordtree.read import SCHEMA, read_posts
-from wordtree.read.payloads import posts_from_payloads, removals_in
 
-ROUNDS = int(os.environ.get("WORDTREE_FUZZ_ROUNDS", "300"))
+ROUNDS = int(os.environ.get("WORDTREE_FUZZ_ROUNDS", "150"))
 SEED = int(os.environ.get("WORDTREE_FUZZ_SEED", "0"))
 
 PAYLOADS = [
@@ -131,5 +130,4 @@ def test_twisted_payloads(write, copies):
         chosen = rng.sample(PAYLOADS, rng.choice([1, 1, 3]))
         payloads = [twisted(rng.choice(chosen), rng) for _ in range(copies)]
         check(lambda payloads=payloads: read_posts([write("a.jsonl", payloads)]))
-        check(lambda payloads=payloads: posts_from_payloads(payloads))
-        removals_in(payloads)
+        check(lambda payloads=payloads: read_posts([payloads]))

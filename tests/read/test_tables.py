@@ -195,10 +195,15 @@ def test_labels_without_a_header(read):
 
 
 def test_a_column_to_group_by_stays_when_it_also_gives_the_author_or_time(read):
-    posts = read("a.csv", "year,speaker,text\n1961,Ada,tea\n#,#,#NAME?\n")
+    posts = read("a.csv", "year,speaker,text\n1961,Ada,tea\n")
     assert posts.select("author", "speaker", "year", pl.col("created_at").dt.year()).rows() == [
         ("Ada", "Ada", "1961", 1961)
     ]
+
+
+def test_a_text_that_a_spreadsheet_lost_is_kept_with_a_warning(read, said):
+    assert read("a.csv", "text\ntea\n#NAME?\n").height == 2
+    assert any("spreadsheet errors" in line for line in said)
 
 
 def test_marks_that_happen_to_pair_up_in_a_tab_file(read):

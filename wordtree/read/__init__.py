@@ -3,9 +3,19 @@
 Live sources use `wordtree.read.payloads` and `wordtree.read.feeds`, which are slower to import.
 """
 
-from wordtree.read.batches import read_batches, read_posts
+from wordtree.read.batches import account, read_apart, read_batches, read_posts
 from wordtree.read.identity import superseded
 from wordtree.read.inputs import Input, Upload, expand
 from wordtree.read.table import SCHEMA
 
-__all__ = ["SCHEMA", "Input", "Upload", "expand", "read_batches", "read_posts", "superseded"]
+__all__ = [
+    "SCHEMA",
+    "Input",
+    "Upload",
+    "account",
+    "expand",
+    "read_apart",
+    "read_batches",
+    "read_posts",
+    "superseded",
+]

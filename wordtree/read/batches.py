@@ -50,13 +50,36 @@ def read_batches(
             sentences += batch["_source"].count()
             advance(batch.height)
             yield batch
-    if not versions:
-        raise (
-            reading.refusals[0]
-            if reading.refusals
-            else WordtreeError("Give a file or folder of posts to read.")
-        )
-    _summarise(pl.concat(versions), sentences, reading)
+    _summarise(pl.concat(versions) if versions else pl.DataFrame(), sentences, reading)
+
+
+def read_apart(
+    path: Path,
+    *,
+    base: Path,
+    text_column: str | None = None,
+    unit: str | None = None,
+    date_order: str | None = None,
+    tz: str = "UTC",
+) -> tuple[Iterator[pl.DataFrame], Reading]:
+    """The batches of one of several files that different processes read, and a record for `account`.
+
+    A relative path is opened under `base`, but named as it is given. Nothing is logged, and a file without posts
+    is no error. The record is complete, and can be pickled, once the batches are spent.
+    """
+    reading = Reading(text_column, unit, date_order, tz, held=[])
+    return _evened(_read_path(Path(path), reading, base)), reading
+
+
+def account(records: Iterable[Reading], versions: pl.DataFrame, sentences: int) -> None:
+    """Say and raise, of files that were read apart, what `read_batches` would have.
+
+    `versions` has the `_key` and `_version` of all their rows, of which `sentences` came from documents.
+    """
+    reading = Reading()
+    for record in records:
+        reading.absorb(record)
+    _summarise(versions, sentences, reading)
 
 
 def read_posts(
@@ -105,8 +128,8 @@ def _read(item: Input, reading: Reading) -> Iterator[pl.DataFrame]:
     raise WordtreeError(f"Posts cannot be read from a {type(item).__name__}. Give a path, a list or a frame.")
 
 
-def _read_path(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
-    name = os.fsencode(path).decode(errors="replace")
+def _read_path(given: Path, reading: Reading, base: Path = Path()) -> Iterator[pl.DataFrame]:
+    name, path = os.fsencode(given).decode(errors="replace"), base / given
 
     def sibling(other: str) -> IO[bytes] | None:
         beside = path.with_name(other)
@@ -148,6 +171,12 @@ def _read_list(items: list[Any], reading: Reading) -> Iterator[pl.DataFrame]:
 
 
 def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None:
+    if not versions.height:
+        raise (
+            reading.refusals[0]
+            if reading.refusals
+            else WordtreeError("Give a file or folder of posts to read.")
+        )
     for refusal in reading.refusals[:_REFUSALS_SHOWN]:
         log.warning("Skipped: %s", refusal)
     if len(reading.refusals) > _REFUSALS_SHOWN:

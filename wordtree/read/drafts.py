@@ -71,7 +71,7 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
 def _other_columns(fields: pl.DataFrame, kind: Format) -> dict[str, str]:
     """The fields that are kept under their own names, by the name that each gets."""
     used = {"_row", *kind.roles, *kind.extras.values(), *(path for path in kind.paths if "." in path)}
-    others = {name: path for name, path in kind.extras.items() if path in fields}
+    others = {name: path for name, path in kind.extras.items() if path in fields or path in kind.derived}
     taken = {*RESERVED, *fields.columns}
     for path in fields.columns:
         if path not in used:

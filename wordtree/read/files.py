@@ -140,7 +140,8 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 def _read_members(
     file: File, members: dict[str, Callable[[], IO[bytes]]], reading: Reading
 ) -> Iterator[pl.DataFrame]:
-    names = worth_reading(members, file.name)
+    reading.name = file.name
+    names = worth_reading(members, file.name, reading.note)
     reading.alone &= len(names) == 1
     for name in names:
 

@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Protocol
 
@@ -89,7 +90,7 @@ def _folder(folder: Path) -> list[Path]:
                 log.warning("%s is a link to somewhere outside the folder, so it is not read.", file)
             elif file.is_file():
                 names.append(file.relative_to(folder).as_posix())
-    return [folder / name for name in worth_reading(names, str(folder))]
+    return [folder / name for name in worth_reading(names, str(folder), partial(log.info, "%s: %s", folder))]
 
 
 def may_hold_posts(name: str) -> bool:
@@ -99,7 +100,7 @@ def may_hold_posts(name: str) -> bool:
     return path.suffix.lower() in _READABLE and not hidden
 
 
-def worth_reading(names: Collection[str], container: str) -> list[str]:
+def worth_reading(names: Collection[str], container: str, note: Callable[[str], None]) -> list[str]:
     """The files to read, in order. Of an account's archive, that is its public posts and nothing else."""
     accounts = {sign[1] for name in names if (sign := _X_SIGNS.fullmatch(name))}
     outboxes = (
@@ -124,11 +125,9 @@ def worth_reading(names: Collection[str], container: str) -> list[str]:
             f"{container} holds {holds}, and nothing to read. Try CSV, JSON, Excel or text files."
         )
     if accounts:
-        log.info("%s: of an account's archive, only the public posts are read", container)
+        note("of an account's archive, only the public posts are read")
     if passed:
-        log.info(
-            "%s: passed over %s, such as %s", container, counted(len(passed), "other file"), brief(passed[0])
-        )
+        note(f"passed over {counted(len(passed), 'other file')}, such as {brief(passed[0])}")
     return chosen
 
 

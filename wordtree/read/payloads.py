@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -15,7 +14,7 @@ from wordtree.read.fields import Record, Tree, flatten, path_tree, pick, text_co
 from wordtree.read.formats import DELETION_NOTICES, NOT_POSTS, Format
 from wordtree.read.identity import DELETED
 from wordtree.read.reading import NoPostsError, Reading
-from wordtree.read.table import RESERVED, finish, joined
+from wordtree.read.table import RESERVED
 from wordtree.read.tables import TableReader, check_width, numbered, with_text_column
 
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
@@ -136,43 +135,3 @@ def draft_payloads(payloads: Sequence[Any], reader: PayloadReader, first: int = 
     pairs = [(found, n) for n, payload in enumerate(payloads, first) for found in found_in(payload, column)]
     reader.add([found for found, _ in pairs], [n for _, n in pairs])
     return reader.draft()
-
-
-def posts_from_payloads(payloads: Sequence[Any], reading: Reading | None = None) -> pl.DataFrame:
-    """The posts table for parsed JSON of any known shape: pages, stream events, statuses or plain records.
-
-    What is not a post is passed over, and counted in `reading.skipped`. An edit has the `_key` of the post
-    that it changes, and a higher `_version`. A Mastodon event is `{"event": name, "payload": data}`.
-    """
-    return _rows(
-        payloads, PayloadReader(reading or Reading(name="the payloads", place="item"), deletions=False)
-    )
-
-
-def _rows(payloads: Sequence[Any], reader: PayloadReader) -> pl.DataFrame:
-    reader.has_posts = True  # A stray object in a stream is no reason to stop.
-    return joined(finish([draft_payloads(payloads, reader)], reader.reading))
-
-
-@dataclass(frozen=True)
-class Removals:
-    """What some events take back."""
-
-    keys: tuple[int, ...] = ()  # Posts, by `_key`.
-    mastodon_ids: tuple[
-        str, ...
-    ] = ()  # Mastodon posts, by `id`, which holds only on the server that sent it.
-    authors: tuple[str, ...] = ()  # Bluesky accounts that are no longer active, as in the `did` column.
-
-
-def removals_in(payloads: Iterable[Any]) -> Removals:
-    """The posts and authors that the delete and account events among the payloads name."""
-    found = [(kind, payload) for payload in payloads for kind, _ in found_in(payload)[:1]]
-    events = [kind for kind, _ in found if isinstance(kind, Removal)]
-    notices = [payload for kind, payload in found if isinstance(kind, Format) and kind.deleted is not None]
-    rows = _rows(notices, PayloadReader(Reading()))
-    return Removals(
-        keys=tuple(rows.filter(_version=DELETED)["_key"]),
-        mastodon_ids=tuple(event.name for event in events if event.by == "id"),
-        authors=tuple(event.name for event in events if event.by == "author"),
-    )

@@ -1,5 +1,6 @@
 """One reading of some inputs: the user's options, and a record of all that was chosen or left out."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,8 +34,10 @@ class Reading:
     kinds: dict[str, None] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
     refusals: list[NoPostsError] = field(default_factory=list)
+    held: list[tuple[str, str, str]] | None = None  # If a list, what would be said is kept here instead.
     _places: defaultdict[str, list[tuple[str, str, int]]] = field(default_factory=lambda: defaultdict(list))
-    _said: set[object] = field(default_factory=set)
+    _said: set[str] = field(default_factory=set)
+    _warned: set[tuple[str, str]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         if self.unit not in (None, "line", "document"):
@@ -50,13 +53,31 @@ class Reading:
         """Say what was assumed. A folder of like files says it once."""
         if choice not in self._said and len(self._said) < _NOTES_SHOWN:
             self._said.add(choice)
-            log.info("%s: %s", self.name, choice)
+            self._say("note", choice)
 
     def warn(self, trouble: str) -> None:
         """Say, once for each file, what may be wrong with posts that were kept."""
-        if (self.name, trouble) not in self._said:
-            self._said.add((self.name, trouble))
-            log.warning("%s: %s", self.name, trouble)
+        if (self.name, trouble) not in self._warned:
+            self._warned.add((self.name, trouble))
+            self._say("warn", trouble)
+
+    def _say(self, how: str, message: str) -> None:
+        if self.held is None:
+            log.log(logging.INFO if how == "note" else logging.WARNING, "%s: %s", self.name, message)
+        else:
+            self.held.append((how, self.name, message))
+
+    def absorb(self, other: "Reading") -> None:
+        """Take over the record of files that were read apart, and say what it held back."""
+        for how, name, message in other.held or ():
+            self.name = name
+            (self.note if how == "note" else self.warn)(message)
+        self.skipped.update(other.skipped)
+        self.kinds |= other.kinds
+        self.files += other.files
+        self.refusals += other.refusals
+        for reason, places in other._places.items():
+            self._places[reason] = (self._places[reason] + places)[:_PLACES_SHOWN]
 
     def skip(self, reason: str, numbers: Sequence[int] | pl.Series) -> None:
         """Count the lines, rows or items with these numbers as left out."""

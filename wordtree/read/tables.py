@@ -127,9 +127,8 @@ class TableReader:
             self.reading.kinds[known.name] = None
         elif self.kind and not self.kind.marks:
             # The text's column stays as it was chosen, whatever these rows hold.
-            quiet = Reading(text_column=self.kind.text[0], _said=self.reading._said, name=self.reading.name)
             if self.kind.text[0] in table:
-                later = guess_format(table, quiet)
+                later = guess_format(table, replace(self.reading, text_column=self.kind.text[0]))
                 roles = ("id", "time", "author", "lang", "repost", "url")
                 added = {role: getattr(later, role) for role in roles if not getattr(self.kind, role)}
                 self.kind = replace(self.kind, **added)
@@ -145,9 +144,8 @@ class TableReader:
             cells = pl.exclude("_row").cast(str).str.contains(r"\S")
             fields = fields.filter(pl.any_horizontal(cells))
         if text.is_in(_ERRORS).any():
-            # Excel took a post that began with =, + or - for a formula, and its words are gone.
-            fields = self.reading.without(
-                fields, "lost to a spreadsheet error", pl.col(text.name).is_in(_ERRORS)
+            self.reading.warn(
+                "some texts are spreadsheet errors such as #NAME?, where a post began with =, + or -."
             )
         if fields.width > 2 and (text == text.name).any():
             echoes = pl.sum_horizontal(pl.col(name).cast(str) == name for name in fields.columns)
