@@ -16,6 +16,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _home(tmp_path_factory):
+    """Corrections that have no place beside their file go here, not among the developer's own."""
+    os.environ["WORDTREE_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real posts and exports beside the checkout. They are other people's, so it may be absent."""

@@ -11,11 +11,12 @@ from wordtree.arrays import Ints, run_starts
 from wordtree.errors import NoHitsError, WordtreeError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus, scorer
+from wordtree.index.corrections import NO_CORRECTIONS
 from wordtree.index.filters import passing
 from wordtree.index.hits import AbsentKeywordError, Hits, find_hits
 from wordtree.index.labels import own_labels
 from wordtree.index.match import find_keyword
-from wordtree.index.segment import in_batches, make_segment
+from wordtree.index.segment import BATCH, in_batches, make_segment
 from wordtree.index.suggest import near_keywords
 from wordtree.index.towards import feeling_towards
 from wordtree.opening import Unindexed, open_inputs
@@ -34,11 +35,14 @@ from wordtree.read import SCHEMA
 from wordtree.read.markup import unescape
 from wordtree.results import Concordance, Tree
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores, load_model
+from wordtree.teach.lessons import Lessons, posts_among
 from wordtree.text.keyword import Keyword, parse_keyword
 from wordtree.tree import build_graph
 
 if TYPE_CHECKING:
     from wordtree.analysis import Comparison, Report, Trends
+    from wordtree.sentiment.teaching.model import OwnModel
+    from wordtree.teach.jobs import Measured
 
 MAX_SUBJECTS = 200
 
@@ -53,16 +57,21 @@ def load(*inputs: Any, **options: Any) -> "Posts":
     4
     """
     refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look)
-    model = load_model(Labelling.pick(options).model)
-    return open_posts(
-        open_inputs(_flattened(inputs), Reading.pick(options), lasting_keys=False), options, model
-    )
+    model, items = load_model(Labelling.pick(options).model), posts_among(_flattened(inputs))
+    lessons = Lessons.of(items, model)
+    lessons.announce()
+    source = open_inputs(items, Reading.pick(options), lasting_keys=not lessons.corrections.is_empty())
+    return open_posts(source, options, lessons.model, lessons.corrections)
 
 
-def open_posts(source: Unindexed, options: Mapping[str, Any], model: Model) -> "Posts":
+def open_posts(
+    source: Unindexed, options: Mapping[str, Any], model: Model, corrections: pl.DataFrame = NO_CORRECTIONS
+) -> "Posts":
     """`load`, for inputs that are open and a model that is ready."""
     column = Labelling.pick(options).label_column
-    return Posts(Corpus(model, own_labels(source.table(), column) if column else None), source, options)
+    return Posts(
+        Corpus(model, own_labels(source.table(), column) if column else None, corrections), source, options
+    )
 
 
 def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) -> pl.DataFrame:
@@ -86,7 +95,7 @@ def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) 
             scores.sentiment[rows[asked]], scores.confidence[rows[asked]] = feeling_towards(
                 corpus, first[asked], last[asked]
             )
-    return _score_columns(scores)
+    return _score_columns(scores).hstack(corpus.categories(np.arange(len(texts))))
 
 
 class Posts:
@@ -162,6 +171,18 @@ class Posts:
 
         return analysis.compare(self, keywords, options, others)
 
+    def train(self, **options: Any) -> "OwnModel":
+        """A model that has learnt these posts' `label_column`, or their corrections. `save` it for `model=`."""
+        from wordtree.teach import jobs
+
+        return jobs.train(self.corpus, self.with_defaults(options, *jobs.TRAIN_GROUPS))
+
+    def evaluate(self, **options: Any) -> "Measured":
+        """How well a `model`, or training by a `method`, gives these posts' `label_column`."""
+        from wordtree.teach import jobs
+
+        return jobs.evaluate(self.corpus, self.with_defaults(options, *jobs.EVALUATE_GROUPS))
+
     def table(self, **options: Any) -> pl.DataFrame:
         """What was read: a row for each post, copies included."""
         filters = Filters.pick(self.with_defaults(options, Filters))
@@ -175,7 +196,16 @@ class Posts:
         return pl.concat(list(self.classify_in_batches(**options)))
 
     def classify_in_batches(self, **options: Any) -> Iterator[pl.DataFrame]:
-        posts, _ = self._filtered(Filters.pick(self.with_defaults(options, Filters)))
+        filters = Filters.pick(self.with_defaults(options, Filters))
+        if self._corpus.corrections.height or self._corpus.model_categories:
+            corpus = self.corpus
+            rows = passing(corpus, np.arange(corpus.posts.height), filters)
+            batches = np.array_split(rows, len(rows) // BATCH + 1)
+            return (
+                _classified(corpus.posts[each], corpus.scores(each), corpus.categories(each))
+                for each in batches
+            )
+        posts, _ = self._filtered(filters)
         score = scorer(self._corpus.model)
         return in_batches("Scoring", posts, lambda batch: _classified(batch, score(batch)))
 
@@ -229,8 +259,9 @@ def _flattened(inputs: Sequence[Any]) -> list[Any]:
     return flat
 
 
-def _classified(posts: pl.DataFrame, scores: Scores) -> pl.DataFrame:
-    return concordance.beside(posts.select("text").hstack(_score_columns(scores)), posts.drop("text"))
+def _classified(posts: pl.DataFrame, scores: Scores, *more: pl.DataFrame) -> pl.DataFrame:
+    ours = [column for table in (posts.select("text"), _score_columns(scores), *more) for column in table]
+    return concordance.beside(pl.DataFrame(ours), posts.drop("text"))
 
 
 def _score_columns(scores: Scores) -> pl.DataFrame:

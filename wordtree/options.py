@@ -82,7 +82,7 @@ class Reading(Group):
 class Labelling(Group):
     heading = "Labels"
     model: str | None = option(
-        None, "An ONNX classifier's folder or hub name, in place of the bundled model.", "MODEL"
+        None, "A file from 'wordtree train', or an ONNX classifier's folder or hub name.", "MODEL"
     )
     label_column: str | None = option(None, "Colour and count by your own labels in this column.", "NAME")
 

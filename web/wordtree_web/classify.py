@@ -9,6 +9,7 @@ from wordtree.errors import WordtreeError
 from wordtree.library import classify_texts
 from wordtree.locales import Voice
 from wordtree.options import Look
+from wordtree.sentiment.teaching.explanation import explain
 from wordtree_web import asked
 from wordtree_web.responses import with_etag
 
@@ -31,9 +32,13 @@ class _Batch(msgspec.Struct):
 @blueprint.get("/api/sentiment/classify")
 @with_etag
 def one() -> Response:
-    if not request.args.get("text", "").strip():
-        raise WordtreeError("Give the text to classify, such as ?text=I+love+it.")
-    return jsonify(results=_results(_Batch([request.args["text"]]))[0])
+    return jsonify(results=_results(_Batch([_text()]))[0])
+
+
+@blueprint.get("/api/sentiment/explain")
+@with_etag
+def why() -> Response:
+    return jsonify(results=explain(asked.posts().model, _text()).to_dict())
 
 
 @blueprint.post("/api/sentiment/classify")
@@ -47,6 +52,12 @@ def batch() -> Response:
     if len(body.texts) > MAX_TEXTS:
         raise WordtreeError(f"A batch takes at most {MAX_TEXTS:,} texts. Try several smaller ones.")
     return jsonify(results=_results(body))
+
+
+def _text() -> str:
+    if not request.args.get("text", "").strip():
+        raise WordtreeError("Give the text to classify, such as ?text=I+love+it.")
+    return request.args["text"]
 
 
 def _results(batch: _Batch) -> list[dict[str, Any]]:

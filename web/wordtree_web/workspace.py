@@ -3,17 +3,28 @@
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from werkzeug.exceptions import NotFound
 
 from wordtree.index.corpus import Corpus
-from wordtree.library import Posts
+from wordtree.library import Posts, open_posts
+from wordtree.live.options import seconds
+from wordtree.opening import open_inputs
+from wordtree.options import Labelling, Reading
+from wordtree.sentiment import Model, load_model
+from wordtree.store import is_collection
+from wordtree.teach.lessons import Lessons, posts_among
+from wordtree.teach.options import Learning
+from wordtree.teach.places import Place
+from wordtree.teach.teacher import Teacher
 
 MAX_UPLOADS = 8
 MAX_UPLOADED_POSTS = 3_000_000
+_RETRAIN_WHILE_COLLECTING = "10m"
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class Dataset:
     posts: Posts
     inputs: tuple[str, ...]
     note: str = ""
+    teacher: Teacher | None = None
+    """None for posts that could not be known again, and so take no corrections."""
 
 
 class Workspace:
@@ -31,19 +44,53 @@ class Workspace:
     live: Any = None
     """What is collecting or following posts, if anything is."""
 
-    def __init__(self, posts: Posts, inputs: Sequence[str] = (), note: str = "") -> None:
+    def __init__(
+        self, posts: Posts, inputs: Sequence[str] = (), note: str = "", lessons: Lessons | None = None
+    ) -> None:
+        """Only a collection's posts can be corrected, unless `open` has read them."""
         self.posts = posts.indexed()
         self.inputs, self.note = tuple(inputs), note
         self.version = 0
         self.started = secrets.token_hex(8)
         self._uploads: OrderedDict[str, Dataset] = OrderedDict()
         self._lock = threading.RLock()
+        if not lessons and inputs and all(map(is_collection, inputs)):
+            lessons = Lessons.of([Path(name).expanduser() for name in inputs], posts.model)
+        self._origin = lessons.origin if lessons else posts.model
+        self.teacher = (
+            Teacher(lessons, self.posts.corpus, self._taught) if lessons and lessons.places else None
+        )
+        self._taught()
+
+    @classmethod
+    def open(cls, inputs: Sequence[str], options: Mapping[str, Any], note: str = "") -> "Workspace":
+        """Read some inputs with keys that last, so that their posts can be corrected."""
+        items, reading = posts_among(inputs), Reading.pick(options)
+        lessons = Lessons.of(items, load_model(Labelling.pick(options).model), reading)
+        lessons.announce()
+        posts = open_posts(open_inputs(items, reading), options, lessons.model)
+        if not lessons.places:
+            lessons = _lessons_by_content(posts, "piped", lessons.origin)
+        return cls(posts, inputs, note, lessons)
 
     def publish(self, corpus: Corpus) -> None:
-        """Serve this snapshot from now on."""
-        with self._lock:
-            self.posts = Posts(corpus, defaults=self.posts.defaults)
-            self.version += 1
+        """Serve this snapshot from now on, under the corrections and any retrained model."""
+        if self.teacher:
+            self.teacher.follow(corpus)
+        else:
+            self._show(corpus)
+
+    def keep_learning(self, learning: Learning) -> threading.Event:
+        """Retrain on a schedule, if one is wanted, until the event that this gives is set."""
+        stop, collecting = threading.Event(), self.live is not None and self.live.links
+        every = learning.retrain_every or (_RETRAIN_WHILE_COLLECTING if collecting else "never")
+        interval = None if every.strip().lower() == "never" else seconds("retrain_every", every)
+        if self.teacher:
+            self.teacher.from_confident = learning.learn_from_confident
+            if interval:
+                learn = self.teacher.keep_learning
+                threading.Thread(target=learn, args=(interval, stop), name="learner", daemon=True).start()
+        return stop
 
     def resolve(self, options: dict[str, Any]) -> dict[str, Any]:
         """A request's options as the library takes them. A subclass replaces its own with shared ones here."""
@@ -51,16 +98,19 @@ class Workspace:
 
     def dataset(self, upload: str | None = None) -> Dataset:
         if not upload:
-            return Dataset(self.posts, self.inputs, self.note)
+            return Dataset(self.posts, self.inputs, self.note, self.teacher)
         with self._lock:
             if upload not in self._uploads:
                 raise NotFound("Those uploaded posts are no longer open. Open the file again.")
             self._uploads.move_to_end(upload)
-            return self._uploads[upload]
+            found = self._uploads[upload]
+        return replace(found, posts=_showing(found.posts, found.teacher.corpus)) if found.teacher else found
 
     def keep(self, dataset: Dataset) -> str:
         """Hold an upload in memory, in place of the least recently used if there are many. Gives its name."""
         name = secrets.token_hex(6)
+        lessons = _lessons_by_content(dataset.posts, "upload", self._origin)
+        dataset = replace(dataset, teacher=Teacher(lessons, dataset.posts.corpus, self._taught))
         with self._lock:
             self._uploads[name] = dataset
             while len(self._uploads) > 1 and (
@@ -69,3 +119,20 @@ class Workspace:
             ):
                 self._uploads.popitem(last=False)
         return name
+
+    def _taught(self) -> None:
+        with self._lock:
+            self._show(self.teacher.corpus if self.teacher else self.posts.corpus)
+
+    def _show(self, corpus: Corpus) -> None:
+        with self._lock:
+            self.posts = _showing(self.posts, corpus)
+            self.version += 1
+
+
+def _showing(posts: Posts, corpus: Corpus) -> Posts:
+    return Posts(corpus, defaults=posts.defaults)
+
+
+def _lessons_by_content(posts: Posts, name: str, origin: Model) -> Lessons:
+    return Lessons([Place.of_posts(name, posts.corpus.posts["_key"])], origin)

@@ -27,7 +27,7 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     wordtree corrections tram.wordtree -o corrected.csv
     """
     from wordtree.results import LINE_FORMATS, Concordance
-    from wordtree.teach.jobs import corrections_table
+    from wordtree.teach.reviewing import corrections_table
 
     if output:
         check_output(output, LINE_FORMATS, inputs)

@@ -1,11 +1,11 @@
 from typing import Any
 
-import wordtree
 from wordtree.cli._shared import command_with, optional_inputs_argument, sample_files
 from wordtree.options import Counting, Filters, Labelling, Reading, Serving
+from wordtree.teach.options import Learning
 
 
-@command_with(Serving, Counting, Filters, Reading, Labelling)
+@command_with(Serving, Learning, Counting, Filters, Reading, Labelling)
 @optional_inputs_argument
 def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Explore the trees in a browser.
@@ -23,13 +23,16 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
 
     from wordtree.store import is_collection
 
-    serving = Serving.pick(options)
-    options = {name: value for name, value in options.items() if name not in Serving.declared()}
+    serving, learning = Serving.pick(options), Learning.pick(options)
+    options = {
+        name: value for name, value in options.items() if name not in Serving.declared() | Learning.declared()
+    }
     with listen(serving) as listener:
         note = "" if inputs else "These are model-written sample posts about invented things."
         inputs = inputs or sample_files()
         if len(inputs) == 1 and is_collection(inputs[0]):
             workspace = follow(inputs[0], options)
         else:
-            workspace = Workspace(wordtree.load(*inputs, **options), inputs, note)
+            workspace = Workspace.open(inputs, options, note)
+        workspace.keep_learning(learning)
         serve(workspace, serving, listener)

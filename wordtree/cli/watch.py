@@ -13,6 +13,7 @@ from wordtree.errors import WordtreeError
 from wordtree.live.options import Collecting, Span, Telling, file_stem
 from wordtree.options import Counting, Filters, Labelling, Reading, Serving
 from wordtree.progress import log
+from wordtree.teach.options import Learning
 
 if TYPE_CHECKING:
     from wordtree.live.monitor import Monitor
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 MAX_KEYWORDS = 50
 
 
-@command_with(Collecting, Telling, Serving, Counting, Filters, Reading)
+@command_with(Collecting, Telling, Learning, Serving, Counting, Filters, Reading)
 @click.argument("words", metavar="KEYWORD...", nargs=-1, required=True)
 @click.option(
     "--model",
@@ -72,6 +73,7 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         teller = Teller(monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus)
         workspace.alerts = teller.alerts
         stack.callback(teller.stop)
+        stack.callback(workspace.keep_learning(Learning.pick(options)).set)
         page = (
             "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text, 'sort': 'newest'})}"
         )

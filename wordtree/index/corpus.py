@@ -119,7 +119,8 @@ class Corpus:
             "time": [posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy()],
             "author": [authors],
             "alive": [np.ones(posts.height, bool)],
-        } | {name: [getattr(each, name) for each in scores] for name in _SCORES}
+        }
+        more |= {name: [getattr(each, name) for each in scores] for name in _SCORES}
         more |= {name: [self._unknown(name, posts.height)] for name in _CATEGORIES}
         new._arrays = {name: array.plus(more[name]) for name, array in self._arrays.items()}
         return new

@@ -31,7 +31,7 @@ def feeling_towards(corpus: Corpus, first: Ints, last: Ints) -> tuple[NDArray[np
     )
     label, confidence, set_apart = (column.to_numpy() for column in found)
     speaks = (set_apart | ((label != NEUTRAL) & (confidence >= _SURE))) & (label != UNSCORED)
-    speaks &= whole.sentiment != UNSCORED
+    speaks &= (whole.sentiment != UNSCORED) & ~corpus.corrected(rows)
     return np.where(speaks, label, whole.sentiment), np.where(speaks, confidence, whole.confidence)
 
 

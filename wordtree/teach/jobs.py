@@ -9,17 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from click import unstyle
 
 from wordtree.draw.confusion import evaluation_svg, evaluation_text
 from wordtree.errors import WordtreeError
 from wordtree.files import format_of, write_file
-from wordtree.index.concordance import beside
 from wordtree.index.corpus import Corpus
-from wordtree.index.corrections import standing
 from wordtree.index.filters import passing
-from wordtree.index.labels import CATEGORY, SENTIMENT
 from wordtree.options import Filters, Labelling, Look, flag_name
 from wordtree.progress import log
 from wordtree.sentiment import Model, load_model
@@ -28,7 +24,8 @@ from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import FEWEST, Examples
 from wordtree.sentiment.teaching.model import METHODS, POLARITIES, OwnModel, are_sentiments, as_own
 from wordtree.teach import labelled, options
-from wordtree.teach.retraining import corrected_posts, steadying
+from wordtree.teach.retraining import steadying
+from wordtree.teach.reviewing import corrected_posts
 
 TRAIN_GROUPS = (Labelling, options.Examples, options.Training, Filters)
 EVALUATE_GROUPS = (*TRAIN_GROUPS, options.Measuring, Look)
@@ -118,14 +115,6 @@ def evaluate(corpus: Corpus, given: Mapping[str, Any]) -> Measured:
         )
         result = Evaluation.held_back(_learner(corpus, examples, how, start), examples, measuring.folds)
     return Measured(result.table, said, Look.pick(given), measuring.mistakes)
-
-
-def corrections_table(corpus: Corpus) -> pl.DataFrame:
-    """A row for each correction: `text`, `label`, `scheme` and `corrected_at`, then the post's other columns."""
-    given = pl.concat([standing(corpus, scheme) for scheme in (SENTIMENT.name, CATEGORY)])
-    posts = corpus.posts[given["row"].to_numpy()]
-    when = pl.col("corrected_at").dt.to_string("%Y-%m-%dT%H:%M:%SZ")
-    return beside(posts.select("text").hstack(given.select("label", "scheme", when)), posts.drop("text"))
 
 
 def _model(given: Mapping[str, Any]) -> Model:

@@ -17,6 +17,7 @@ from wordtree.store.database import Database
 
 KEPT_MODELS = 10
 HeldBack = dict[int, tuple[str, float]]
+"""By a post's fingerprint, the label and confidence that it got while it was held back from training."""
 
 
 @dataclass(frozen=True, order=True)
@@ -56,7 +57,7 @@ class Notebook:
         return table, [Version(time, bool(withdrawn)) for time, withdrawn in models]
 
     def model(self, version: Version) -> tuple[bytes, HeldBack]:
-        """A model's file, and what it said of each correction that it learnt from while that was held back."""
+        """A model's file, and how it did on the corrections that it learnt from."""
         with closing(Database(self.path, create=False)) as database, database.reading() as db:
             query = "SELECT data, held_back FROM models WHERE adopted_at = ?"
             data, said = db.execute(query, (version.adopted_at,)).fetchone() or (b"", "[]")

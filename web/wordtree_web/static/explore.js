@@ -4,6 +4,7 @@ import "./brush.js";
 import "./complete.js";
 import "./keys.js";
 import "./menus.js";
+import "./teach.js";
 import "./upload.js";
 import "./viewport.js";
 

@@ -24,6 +24,11 @@ class Problem:
     targets: Doubles
     weights: Doubles
 
+    @property
+    def present(self) -> Mask:
+        """Which labels any post has."""
+        return np.asarray(self.targets.any(axis=0))
+
     def only(self, kept: Mask | Ints) -> "Problem":
         return Problem(*(part[kept] for part in vars(self).values()))
 
@@ -47,7 +52,7 @@ def fit_softmax(problem: Problem, dense_spread: Doubles, word_spread: Doubles) -
 
     A label that no post has takes no part, so that its absence says nothing against it.
     """
-    present = problem.targets.any(axis=0)
+    present = problem.present
     dense, bags = problem.dense * dense_spread, problem.bags @ sparse.diags_array(word_spread)
     offset, wanted = problem.offset[:, present], (problem.targets * problem.weights[:, None])[:, present]
     split, across = len(dense_spread), bags.T
@@ -77,7 +82,7 @@ def fit_classic(problem: Problem, method: str) -> Fitted:
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.svm import LinearSVC
 
-    present = problem.targets.any(axis=0)
+    present = problem.present
     dense, words = (np.zeros((part.shape[1], len(present))) for part in (problem.dense, problem.bags))
     if present.sum() < 2:
         return Fitted(dense, words)

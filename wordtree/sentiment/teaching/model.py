@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from wordtree.arrays import Ints, Mask
@@ -16,7 +15,7 @@ from wordtree.sentiment import load_model
 from wordtree.sentiment.bundled import BundledModel
 from wordtree.sentiment.reading import post_sums
 from wordtree.sentiment.scores import NEUTRAL, SENTIMENTS, UNSCORED, Floats, Model, Scores, softmax
-from wordtree.sentiment.teaching.words import damping, masked, places_among, terms_of
+from wordtree.sentiment.teaching.words import Digests, damping, masked, places_among
 from wordtree.text import Tokens
 
 POLARITIES = SENTIMENTS[:UNSCORED]
@@ -50,7 +49,7 @@ class Seen:
         return cls(tokens, *bundled().read(tokens, langs))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class OwnModel:
     """It gives sentiments or the user's categories. All else about a post comes from the bundled model."""
 
@@ -58,16 +57,27 @@ class OwnModel:
     head: Floats
     """A row for each of the bundled model's features, and a column for each label."""
     bias: Floats
-    words: pl.Series
+    words: Digests
+    """Sorted."""
     weights: Floats
     """A row for each word."""
     method: str = METHODS[0]
     masks: tuple[str, ...] = ()
     foreign: bool = False
     """Whether it learnt from posts in a language that the bundled model cannot read."""
-    learnt: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
+    learnt: Digests = field(default_factory=lambda: np.empty(0, np.uint64))
     """The fingerprints of the posts that it learnt from, on which it must not be measured."""
-    slow: bool = False
+    spellings: dict[int, str] = field(default_factory=dict)
+    """The words that it has just learnt. They are not saved."""
+
+    def __post_init__(self) -> None:
+        digest = xxh3_64(ascii((bundled().name, self.labels, self.masks, self.foreign)).encode())
+        for part in (self.head, self.bias, self.words, self.weights):
+            digest.update(part.tobytes())
+        self.digest = f"own-{digest.hexdigest()[:10]}"
+        # A model of categories leaves sentiment to the bundled one, so the scores that are stored still hold.
+        self.name = bundled().name if self.categories else self.digest
+        self.slow = False
 
     @classmethod
     def untaught(cls, labels: tuple[str, ...] = POLARITIES, method: str = METHODS[0]) -> "OwnModel":
@@ -78,25 +88,12 @@ class OwnModel:
         if method == METHODS[0] and are_sentiments(labels):
             columns = [POLARITIES.index(label) for label in labels]
             head, bias = network.head[:, columns], network.head_bias[columns]
-        return cls(labels, head, bias, pl.Series("term", [], pl.String), head[:0], method)
+        return cls(labels, head, bias, np.empty(0, np.uint64), head[:0], method)
 
     @property
     def categories(self) -> tuple[str, ...]:
         """Its labels, commonest first, unless they are sentiments."""
         return () if are_sentiments(self.labels) else self.labels
-
-    @cached_property
-    def digest(self) -> str:
-        digest = xxh3_64(ascii((bundled().name, self.labels, self.masks, self.foreign)).encode())
-        for part in (self.head, self.bias, self.weights):
-            digest.update(part.tobytes())
-        digest.update("\n".join(self.words).encode())
-        return f"own-{digest.hexdigest()[:10]}"
-
-    @property
-    def name(self) -> str:
-        """A model of categories leaves sentiment to the bundled one, so the scores that are stored still hold."""
-        return bundled().name if self.categories else self.digest
 
     def __repr__(self) -> str:
         return f"<OwnModel of {', '.join(self.labels)}: {len(self.words):,} words>"
@@ -127,7 +124,7 @@ class OwnModel:
     def weigh(self, seen: Seen) -> tuple[Floats, Mask]:
         """The logits of posts, and which of them it can read."""
         tokens = seen.tokens
-        places = places_among(terms_of(tokens), self.words).take(tokens.pieces)
+        places = places_among(tokens, self.words)
         # Sums in a fixed order, where BLAS would make a score depend on its batch.
         logits = np.einsum("pf,lf->pl", seen.features, np.ascontiguousarray(self.head.T)) + self.bias
         scale = damping(tokens).astype(np.float32)
@@ -141,12 +138,14 @@ class OwnModel:
         return logits, can_read
 
     def informative(self, count: int = 10) -> dict[str, list[str]]:
-        """For each label, the words of the user's posts that pull hardest towards it."""
-        ranked = np.sort(self.weights, axis=1)
-        lead = np.where(self.weights == ranked[:, -1:], ranked[:, -1:] - ranked[:, -2:-1], 0)
+        """For each label, the words that pull hardest towards it. Only a model that was just trained has them."""
+        spelt = np.isin(self.words, np.fromiter(self.spellings, np.uint64))
+        words, weights = self.words[spelt], self.weights[spelt]
+        ranked = np.sort(weights, axis=1)
+        lead = np.where(weights == ranked[:, -1:], ranked[:, -1:] - ranked[:, -2:-1], 0)
         tops = np.argsort(-lead, axis=0, kind="stable")[:count]
         return {
-            label: self.words.gather(top[lead[top, column] > 0]).to_list()
+            label: [self.spellings[word] for word in words[top[lead[top, column] > 0]].tolist()]
             for column, (label, top) in enumerate(zip(self.labels, tops.T, strict=True))
         }
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import polars as pl
 
 from wordtree.errors import WordtreeError
 from wordtree.sentiment.teaching.model import MAX_LABELS, METHODS, OwnModel, bundled
@@ -16,6 +15,7 @@ from wordtree.text.keyword import parse_keyword
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
 _NUMBERS = ("head", "bias", "weights")
+_DIGESTS = ("words", "learnt")
 
 
 class _About(msgspec.Struct):
@@ -24,14 +24,11 @@ class _About(msgspec.Struct):
     method: str
     masks: tuple[str, ...]
     foreign: bool
-    words: list[str]
 
 
 def to_bytes(model: OwnModel) -> bytes:
-    about = _About(
-        bundled().name, model.labels, model.method, model.masks, model.foreign, model.words.to_list()
-    )
-    arrays = {name: getattr(model, name) for name in (*_NUMBERS, "learnt")}
+    about = _About(bundled().name, model.labels, model.method, model.masks, model.foreign)
+    arrays = {name: getattr(model, name) for name in (*_NUMBERS, *_DIGESTS)}
     arrays |= {"format": np.array(FORMAT), "about": np.frombuffer(msgspec.json.encode(about), np.uint8)}
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **arrays)
@@ -74,12 +71,12 @@ def _parsed(content: bytes, name: str) -> tuple[_About, OwnModel]:
             )
         about = msgspec.json.decode(arrays["about"].tobytes(), type=_About)
         head, bias, weights = numbers = [arrays[part].astype(np.float32, casting="safe") for part in _NUMBERS]
-        learnt = arrays["learnt"].astype(np.uint64, casting="safe").ravel()
-    words, count = pl.Series("term", about.words, pl.String), len(about.labels)
+        words, learnt = (arrays[part].astype(np.uint64, casting="safe").ravel() for part in _DIGESTS)
+    count = len(about.labels)
     sound = (
         2 <= len(set(about.labels)) == count <= MAX_LABELS
         and about.method in METHODS
-        and words.n_unique() == len(words)
+        and (words[1:] > words[:-1]).all()
         and (bias.shape, weights.shape) == ((count,), (len(words), count))
         and (about.bundled != bundled().name or head.shape == (len(bundled().network.head), count))
         and all((np.abs(part) < 1e6).all() for part in numbers)

@@ -15,7 +15,7 @@ _FADING = 0.5
 def most_instructive(texts: pl.Series, confidence: Floats, labelled: pl.Series, count: int) -> Ints:
     """Places among `texts`, best first. Each choice makes its words worth less, so that the next is unlike it."""
     tokens = tokenise(pl.concat([texts, labelled]))
-    table = bags(tokens, words_in(tokens))
+    table = bags(tokens, np.fromiter(words_in(tokens), np.uint64))
     offered, taught = table[: len(texts)], table[len(texts) :]
     worth = np.log(np.bincount(offered.indices, minlength=table.shape[1]).clip(min=1))
     worth *= _FADING ** np.bincount(taught.indices, minlength=table.shape[1])

@@ -20,7 +20,7 @@ from wordtree.sentiment.teaching.fitting import (
     honest_scale,
 )
 from wordtree.sentiment.teaching.model import METHODS, POLARITIES, OwnModel, Seen, are_sentiments
-from wordtree.sentiment.teaching.words import bags, fingerprints, places_among, words_in
+from wordtree.sentiment.teaching.words import Digests, bags, fingerprints, words_in
 from wordtree.text import tokenise
 
 MAX_WORDS = 100_000
@@ -95,7 +95,8 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
     labelled = codes.is_not_null().to_numpy()
     targets[labelled] = np.eye(len(start.labels))[codes.drop_nulls().to_numpy()]
 
-    words = words_in(seen.tokens)
+    spellings = words_in(seen.tokens)
+    words = np.fromiter(spellings, np.uint64)
     counts = bags(seen.tokens, words)
     having = np.bincount(counts[labelled].indices, minlength=len(words))
     kept = np.sort(np.argsort(-having, kind="stable")[: min(MAX_WORDS, MAX_WEIGHTS // len(start.labels))])
@@ -116,7 +117,8 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
         freedoms = _FROM_NOTHING if from_nothing else _FREEDOMS
         fitted = _softmax(problem, folds, freedoms, 0.3 + rarity)
     return replace(
-        _added(start, (basis @ fitted.dense).astype(np.float32), words.gather(kept), fitted.words),
+        _added(start, (basis @ fitted.dense).astype(np.float32), words[kept], fitted.words),
+        spellings=start.spellings | spellings,
         foreign=start.foreign or bool((~seen.readable[: len(examples)]).mean() > _FOREIGN_SHARE),
         learnt=np.union1d(start.learnt, examples.fingerprints),
     )
@@ -189,11 +191,11 @@ def _held_back(problem: Problem, folds: Ints, fitter: Callable[[Problem], Fitted
     return problem.only(np.concatenate(held)), np.vstack(logits)
 
 
-def _added(start: OwnModel, dense: Floats, words: pl.Series, weights: Doubles) -> OwnModel:
-    every = pl.concat([start.words, words]).unique().sort()
+def _added(start: OwnModel, dense: Floats, words: Digests, weights: Doubles) -> OwnModel:
+    every = np.union1d(start.words, words)
     summed = np.zeros((len(every), len(start.labels)), np.float32)
-    summed[places_among(start.words, every)] = start.weights
-    summed[places_among(words, every)] += weights
+    summed[every.searchsorted(start.words)] = start.weights
+    summed[every.searchsorted(words)] += weights
     return replace(
         start, bias=start.bias + dense[0], head=start.head + dense[1:], words=every, weights=summed
     )

@@ -17,6 +17,7 @@ from wordtree.text.words import words_of
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+Digests = NDArray[np.uint64]
 # The bundled model reads any handle as a blank name, and no weight is ever learnt for this one.
 _BLANK = "@_"
 # A repost that was cut short still starts as its original does.
@@ -31,33 +32,43 @@ def terms_of(tokens: Tokens) -> pl.Series:
     return tokens.forms.select(pl.when((key != _BLANK) & (term != "")).then(term).alias("term")).to_series()
 
 
-def places_among(terms: pl.Series, words: pl.Series) -> Ints:
-    """Each term's place among the words, or `len(words)`."""
-    known = words.to_frame("term").with_row_index()
-    found = terms.to_frame().join(known, on="term", how="left", maintain_order="left")
-    return found["index"].fill_null(len(words)).to_numpy()
+def digests(terms: pl.Series) -> Digests:
+    """A number for each term, or 0 for null. A model keeps these, so that it holds no text of any post."""
+    spelt = terms.cast(pl.Binary).to_list()
+    return np.array([xxh3_64_intdigest(term) if term else 0 for term in spelt], np.uint64)
+
+
+def words_in(tokens: Tokens) -> dict[int, str]:
+    """The posts' terms by their digests, in the order of those."""
+    terms = terms_of(tokens).gather(np.unique(tokens.pieces)).drop_nulls().unique()
+    return dict(sorted(zip(digests(terms).tolist(), terms, strict=True)))
+
+
+def places_among(tokens: Tokens, words: Digests) -> Ints:
+    """Each piece's place among some sorted words, or `len(words)`."""
+    wanted = digests(terms_of(tokens))
+    places = words.searchsorted(wanted)
+    places[np.append(words, np.uint64(0))[places] != wanted] = len(words)
+    return places.take(tokens.pieces)
 
 
 def damping(tokens: Tokens) -> NDArray[np.float64]:
     """What a word counts for in each post: less in a long one, which would otherwise always seem certain."""
-    return 1 / np.sqrt(np.diff(tokens.starts).clip(min=1))
+    lengths: Ints = np.diff(tokens.starts).clip(min=1)
+    return 1 / np.sqrt(lengths, dtype=np.float64)
 
 
-def bags(tokens: Tokens, words: pl.Series) -> "csr_array":
+def bags(tokens: Tokens, words: Digests) -> "csr_array":
     """A row for each post and a column for each word."""
     from scipy.sparse import csr_array
 
-    places = places_among(terms_of(tokens), words).take(tokens.pieces)
+    places = places_among(tokens, words)
     known = places < len(words)
     amounts = np.repeat(damping(tokens), np.diff(tokens.starts))
     shape = (len(tokens.texts), len(words))
-    table = csr_array((amounts[known], places[known], bounds(known)[tokens.starts]), shape)
+    table = csr_array((amounts[known], places[known], bounds(known.view(np.uint8))[tokens.starts]), shape)
     table.sum_duplicates()
     return table
-
-
-def words_in(tokens: Tokens) -> pl.Series:
-    return terms_of(tokens).gather(np.unique(tokens.pieces)).drop_nulls().unique().sort()
 
 
 def masked(tokens: Tokens, names: Sequence[str]) -> Tokens:
@@ -88,7 +99,7 @@ def without(tokens: Tokens, cut: Mask) -> pl.Series:
     return pl.Series("text", texts, pl.String)
 
 
-def fingerprints(tokens: Tokens) -> NDArray[np.uint64]:
+def fingerprints(tokens: Tokens) -> Digests:
     """A lasting number for each post, which its copies share."""
     words = words_of(tokens)
     keys = tokens.forms["key"].gather(tokens.pieces.take(words.pieces)).to_list()
