@@ -10,8 +10,7 @@ import polars as pl
 from wordtree.arrays import Ints, Mask, ranges, run_starts, tally
 from wordtree.index.corpus import Corpus
 from wordtree.insight.handles import IS_HANDLE
-from wordtree.insight.selection import sample
-from wordtree.insight.stop_words import stop_words
+from wordtree.insight.selection import Selection
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 from wordtree.text.patterns import EMOJI
 from wordtree.text.words import NO_BREAK
@@ -20,8 +19,6 @@ from wordtree.text.words import NO_BREAK
 SAMPLE = 30_000
 # A term's code holds up to three words, each of this many bits.
 _BITS = 21
-_LANGUAGE_SAMPLE = 400
-_LANGUAGE_SHARE = 0.02
 _UNSPACED = r"^[\p{Han}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 # A term as the keys of its words.
@@ -41,13 +38,14 @@ class Wanted:
 class Bag:
     """As in a search, `tea`, `#tea` and `@tea` are one word. Words are numbered in the order of their keys."""
 
-    def __init__(self, corpus: Corpus, rows: Ints, wanted: Wanted) -> None:
+    def __init__(self, selection: Selection, rows: Ints, wanted: Wanted) -> None:
+        corpus = selection.corpus
         self.rows, self.wanted = rows, wanted
         self.positions, self.posts = positions_of(corpus, rows)
         written = corpus.words[self.positions]
         used, counts = tally(written)
         self.written = corpus.keys[used].with_columns(count=counts, word=_word_of(pl.col("key")))
-        vocabulary = _vocabulary(self.written, stop_words(languages_of(corpus, rows)), wanted)
+        vocabulary = _vocabulary(self.written, selection.stop_words, wanted)
         self.keys = vocabulary["word"]
         self.usable, self.content, self.alone = (
             vocabulary[name].to_numpy() for name in ("usable", "content", "alone")
@@ -127,14 +125,6 @@ def positions_of(corpus: Corpus, rows: Ints) -> tuple[Ints, Ints]:
     starts = corpus.starts(rows)
     lengths = corpus.ends[rows] - starts
     return ranges(starts, lengths), np.repeat(np.arange(len(rows)), lengths)
-
-
-def languages_of(corpus: Corpus, rows: Ints) -> list[str]:
-    """The languages that more than a stray few of the rows are in."""
-    if not len(rows):
-        return []
-    found = corpus.languages(sample(rows, _LANGUAGE_SAMPLE)).drop_nulls().alias("lang")
-    return found.value_counts().filter(pl.col("count") >= _LANGUAGE_SHARE * len(found))["lang"].to_list()
 
 
 def _word_of(key: pl.Expr) -> pl.Expr:

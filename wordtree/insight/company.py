@@ -21,7 +21,7 @@ _SIDES = (-2, -1, 1, 2)
 def background_of(selection: Selection, everything: Selection, wanted: Wanted) -> Bag:
     """A sample of a keyword's posts and of all the posts, to learn from."""
     rows = np.union1d(sample(selection.rows, SAMPLE // 2), sample(everything.rows, 2 * SAMPLE))
-    return Bag(selection.corpus, rows, wanted)
+    return Bag(selection, rows, wanted)
 
 
 def collocates(selection: Selection, bag: Bag, limit: int) -> list[Term]:
@@ -61,8 +61,7 @@ def similar_words(hits: Hits, everything: Selection, bag: Bag, limit: int) -> li
         kept &= uses[bag.words[beside]] >= 3
         pairs = (subjects[kept], bag.words[beside[kept]])
         blocks.append(sparse.coo_array((np.full(kept.sum(), 1 / abs(side)), pairs), shape=(size + 1, size)))
-    counts = sparse.coo_array(sparse.hstack(blocks))
-    counts.sum_duplicates()
+    counts = sparse.csr_array(sparse.hstack(blocks)).tocoo()  # which adds up repeated pairs
     rows, columns = counts.coords
     # Raising the neighbours' counts to this power keeps rare ones from seeming telling.
     commonness = np.bincount(columns, counts.data) ** 0.75

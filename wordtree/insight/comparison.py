@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 
-from wordtree.arrays import Ints, Mask
+from wordtree.arrays import Ints, Mask, tally
 from wordtree.insight.contrast import marked_terms
 from wordtree.insight.profile import Profile
 from wordtree.insight.selection import Selection
@@ -69,7 +70,7 @@ class Contrast:
     @cached_property
     def phrases(self) -> list[list[Term]]:
         """For each group, the terms that most set its posts apart from those of the others."""
-        rows = np.unique(np.concatenate([group.selection.rows for group in self.filled]))
+        rows, _ = tally(np.concatenate([group.selection.rows for group in self.filled]))
         everything = Selection(self.groups[0].selection.corpus, rows)
         found = []
         for group in self.filled:
@@ -95,7 +96,7 @@ class Contrast:
         same: Mask = np.isin(rows, others) if known is None else np.isin(known[rows], known[others])
         if self.count_copies:
             return same
-        ours, theirs = corpus.signature[rows], corpus.signature[others]
-        same |= corpus.foldable[rows] & np.isin(ours, theirs)
-        same |= np.isin(ours, theirs[corpus.foldable[others]])
+        ours, theirs = pl.Series(corpus.signature[rows]), pl.Series(corpus.signature[others])
+        same |= corpus.foldable[rows] & ours.is_in(theirs.implode()).to_numpy()
+        same |= ours.is_in(theirs.filter(corpus.foldable[others]).implode()).to_numpy()
         return same

@@ -25,7 +25,7 @@ def marked_terms(selection: Selection, inside: Ints, outside: Ints, wanted: Want
     is_inside, is_outside = np.zeros((2, len(selection)), bool)
     is_inside[inside], is_outside[outside] = True, True
     looked_at = np.union1d(sample(inside, SAMPLE), sample(outside, SAMPLE))
-    bag = Bag(selection.corpus, selection.rows[looked_at], wanted)
+    bag = Bag(selection, selection.rows[looked_at], wanted)
     here, there = bag.frequency(is_inside[looked_at]), bag.frequency(is_outside[looked_at])
     tested = here + there >= _FEWEST_POSTS
     shares = np.zeros(len(here))

@@ -94,7 +94,7 @@ class Profile:
     def quotes(self) -> list[Quote]:
         if not self._shown_hits or self.graph is None:
             return []
-        return typical_posts(self._shown_hits, self.graph, self.wanted, QUOTES)
+        return typical_posts(self.selection, self._shown_hits, self.graph, self.wanted, QUOTES)
 
     @cached_property
     def timeline(self) -> Timeline | None:

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordtree.arrays import Ints, tally
-from wordtree.index.corpus import NO_TIME, Corpus
+from wordtree.index.corpus import NO_TIME
 from wordtree.index.filters import moment, time_zone
 from wordtree.index.hits import Hits
 from wordtree.index.match import continues
-from wordtree.insight.bag import Bag, Wanted, languages_of
+from wordtree.insight.bag import Bag, Wanted
 from wordtree.insight.handles import SOMEONE, anonymous_text, searched_handles
-from wordtree.insight.selection import Mix, sample
-from wordtree.insight.stop_words import stop_words
+from wordtree.insight.selection import Mix, Selection, sample
 from wordtree.text.keyword import phrase_keys
 from wordtree.tree import DIRECTIONS, sides_of
 
@@ -43,12 +42,14 @@ class Quote:
     author: str | None
 
 
-def typical_posts(hits: Hits, graph: "DiGraph[str]", wanted: Wanted, limit: int) -> list[Quote]:
+def typical_posts(
+    selection: Selection, hits: Hits, graph: "DiGraph[str]", wanted: Wanted, limit: int
+) -> list[Quote]:
     """The largest branches that say something, each with a different post. Authors come only with handles."""
     corpus, scheme = hits.corpus, hits.corpus.scheme(graph.graph["scheme"])
     quotes: list[Quote] = []
     quoted: list[int] = []
-    for name, words, keys in _main_branches(graph, stop_words(languages_of(corpus, hits.rows))):
+    for name, words, keys in _main_branches(graph, selection.stop_words):
         node = graph.nodes[name]
         direction = DIRECTIONS[node["side"]]
         steps: list[Ints | None] = [
@@ -60,7 +61,7 @@ def typical_posts(hits: Hits, graph: "DiGraph[str]", wanted: Wanted, limit: int)
             continue
         labels = branch.labels(scheme)
         usual = int(np.bincount(labels).argmax())
-        row = _most_typical(corpus, sample(np.unique(branch.rows[labels == usual]), _CANDIDATES), wanted)
+        row = _most_typical(selection, sample(np.unique(branch.rows[labels == usual]), _CANDIDATES), wanted)
         quoted.append(row)
         text, time = corpus.posts["text"][row], int(corpus.time[row])
         quote = Quote(
@@ -122,9 +123,9 @@ def _keys_of(words: str) -> tuple[str, ...]:
     return (*first, *(key for keys in rest for key in (SOMEONE, *keys)))
 
 
-def _most_typical(corpus: Corpus, rows: Ints, wanted: Wanted) -> int:
+def _most_typical(selection: Selection, rows: Ints, wanted: Wanted) -> int:
     """The post that shares most words with the others, is easy to read, and leaves the model in least doubt."""
-    bag = Bag(corpus, rows, wanted)
+    corpus, bag = selection.corpus, Bag(selection, rows, wanted)
     pairs, _ = tally(bag.posts.astype(np.int64) << 32 | bag.words)
     posts, words = pairs >> 32, pairs & 0xFFFFFFFF
     company = np.log(np.bincount(words, minlength=len(bag.keys))) * bag.alone

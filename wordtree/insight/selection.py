@@ -11,10 +11,13 @@ from wordtree.errors import NoHitsError
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits, find_hits, select_posts
 from wordtree.index.labels import SENTIMENT, Scheme
+from wordtree.insight.stop_words import stop_words
 from wordtree.options import Counting, Filters
 from wordtree.sentiment.scores import UNSCORED
 from wordtree.text.keyword import Keyword
 
+_LANGUAGE_SAMPLE = 400
+_LANGUAGE_SHARE = 0.02
 # Counts by label, under the name of each scheme, as a tree's node has them.
 Mix = dict[str, dict[str, int]]
 
@@ -43,6 +46,15 @@ class Selection:
         if self.hits is None:
             return {scheme: self.corpus.labels(self.rows, scheme) for scheme in schemes}
         return {scheme: self.hits.labels(scheme)[run_starts(self.hits.rows)] for scheme in schemes}
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        """Those of each language that more than a stray few of the posts are in."""
+        if not len(self):
+            return stop_words([])
+        found = self.corpus.languages(sample(self.rows, _LANGUAGE_SAMPLE)).drop_nulls().alias("lang")
+        counts = found.value_counts().iter_rows()
+        return stop_words(language for language, count in counts if count >= _LANGUAGE_SHARE * len(found))
 
     @property
     def times(self) -> Ints:

@@ -67,7 +67,7 @@ class TopTerms:
 def top_terms(selection: Selection, limit: int = 10, wanted: Wanted | None = None) -> TopTerms:
     """The words, phrases and hashtags with the most TF-IDF over all posts, each post being a document."""
     wanted = wanted or Wanted()
-    bag = Bag(selection.corpus, sample(selection.rows, SAMPLE), wanted)
+    bag = Bag(selection, sample(selection.rows, SAMPLE), wanted)
     frequency = bag.frequency()
     weights = _tf_idf(bag.uses(), frequency, len(bag.rows)) * (frequency >= min(2, len(bag.rows) // 10))
     weights[bag.pieces_of_phrases(frequency)] = 0

@@ -48,7 +48,7 @@ def find_topics(selection: Selection, wanted: Wanted, most: int) -> list[Topic]:
     from scipy import sparse
 
     posts = sample(np.arange(len(selection)), SAMPLE)
-    bag = Bag(selection.corpus, selection.rows[posts], wanted)
+    bag = Bag(selection, selection.rows[posts], wanted)
     shape = (len(posts), len(bag.keys))
     has = sparse.csc_array((np.ones(len(bag.words)), (bag.posts, bag.words)), shape=shape).sign()
     frequency: Any = has.sum(axis=0)
