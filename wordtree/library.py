@@ -29,6 +29,7 @@ from wordtree.options import (
     Look,
     Reading,
     Shape,
+    Spreading,
     refuse_unknown,
 )
 from wordtree.read import SCHEMA
@@ -56,11 +57,17 @@ def load(*inputs: Any, **options: Any) -> "Posts":
     >>> tree.to_dict()["hits"]
     4
     """
-    refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look)
+    refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look, Spreading)
     model, items = load_model(Labelling.pick(options).model), posts_among(_flattened(inputs))
     lessons = Lessons.of(items, model)
     lessons.announce()
-    source = open_inputs(items, Reading.pick(options), lasting_keys=not lessons.corrections.is_empty())
+    source: Unindexed
+    if address := Spreading.pick(options).cluster:
+        from wordtree.cluster import Cluster
+
+        source = Cluster.of(address, items, Reading.pick(options), Labelling.pick(options).model)
+    else:
+        source = open_inputs(items, Reading.pick(options), lasting_keys=not lessons.corrections.is_empty())
     return open_posts(source, options, lessons.model, lessons.corrections)
 
 
@@ -197,7 +204,9 @@ class Posts:
 
     def classify_in_batches(self, **options: Any) -> Iterator[pl.DataFrame]:
         filters = Filters.pick(self.with_defaults(options, Filters))
-        if self._corpus.corrections.height or self._corpus.model_categories:
+        taught = self._corpus.corrections.height or self._corpus.model_categories
+        # Scores are taken from the index where it has them already, or where others do the indexing.
+        if taught or self._unindexed is None or self.defaults.get("cluster"):
             corpus = self.corpus
             rows = passing(corpus, np.arange(corpus.posts.height), filters)
             batches = np.array_split(rows, len(rows) // BATCH + 1)

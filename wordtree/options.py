@@ -159,6 +159,14 @@ class Listing(Group):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Spreading(Group):
+    heading = "Many machines"
+    cluster: str | None = option(
+        None, 'Read and score the files on the workers of a Dask scheduler, or of a "local" one.', "ADDRESS"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Serving(Group):
     heading = "Serving"
     port: int = option(8765, "The port. 0 takes any free one.", "N", limits=(0, 65535))

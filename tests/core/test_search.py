@@ -185,6 +185,33 @@ def test_posts_that_cannot_be_read_are_unscored_and_the_picture_says_so():
     assert "1 hit unscored" in drawn.svg
 
 
+@pytest.mark.parametrize(
+    ("sort", "rows"),
+    [
+        ("input", [0, 1, 2, 3]),
+        ("time", [0, 1, 2, 3]),
+        ("newest", [2, 1, 0, 3]),
+        ("right", [3, 2, 1, 0]),
+        ("left", [0, 1, 3, 2]),
+    ],
+)
+def test_lines_can_be_sorted(sort, rows):
+    assert texts(POSTS, "tea", sort=sort) == [POSTS[row]["text"] for row in rows]
+
+
+def test_lines_can_be_sorted_by_sentiment_and_by_copies():
+    posts = [
+        "I love tea",
+        "I hate tea",
+        "RT @a: I love tea",
+        "RT @b: tea is ok",
+        "RT @c: tea is ok",
+        "RT @d: tea is ok",
+    ]
+    assert texts(posts, "tea", sort="sentiment")[0] == "I hate tea"
+    assert texts(posts, "tea", sort="copies") == ["RT @b: tea is ok", "I love tea", "I hate tea"]
+
+
 def test_a_random_sample_follows_its_seed():
     posts = wordtree.load([f"tea {n}" for n in range(100)])
     first, again, other = (posts.kwic("tea", sample=10, seed=seed) for seed in (1, 1, 2))

@@ -4,10 +4,10 @@ import click
 
 import wordtree
 from wordtree.cli._shared import command_with, emit, optional_inputs_argument
-from wordtree.options import Filters, Labelling, Reading
+from wordtree.options import Filters, Labelling, Reading, Spreading
 
 
-@command_with(Filters, Reading, Labelling)
+@command_with(Filters, Reading, Labelling, Spreading)
 @optional_inputs_argument
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="Classify this text.  [repeatable]")
 def command(inputs: tuple[str, ...], texts: tuple[str, ...], **options: Any) -> None:

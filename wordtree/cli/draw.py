@@ -7,11 +7,11 @@ import click
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
 from wordtree.locales import Voice
-from wordtree.options import Counting, Filters, Labelling, Look, Reading, Shape
+from wordtree.options import Counting, Filters, Labelling, Look, Reading, Shape, Spreading
 from wordtree.progress import log
 
 
-@command_with(Shape, Look, Counting, Filters, Reading, Labelling)
+@command_with(Shape, Look, Counting, Filters, Reading, Labelling, Spreading)
 @click.argument("keyword")
 @inputs_argument
 @output_option("Write to an .svg, .png, .pdf, .json or .graphml file.")

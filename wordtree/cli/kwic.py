@@ -6,13 +6,13 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
-from wordtree.options import Counting, Filters, Labelling, Listing, Reading
+from wordtree.options import Counting, Filters, Labelling, Listing, Reading, Spreading
 from wordtree.progress import log
 
 _SCREENFUL = 50
 
 
-@command_with(Listing, Counting, Filters, Reading, Labelling)
+@command_with(Listing, Counting, Filters, Reading, Labelling, Spreading)
 @click.argument("keyword")
 @inputs_argument
 @click.option(

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from wordtree.arrays import Ints, number
+from wordtree.index.corpus import NO_TIME
 from wordtree.index.hits import Hits
 from wordtree.index.labels import SENTIMENT, own_columns
 from wordtree.index.match import END, next_words
@@ -86,7 +87,8 @@ def _order(hits: Hits, sort: str, needed: int) -> Ints:
         case "time":
             key = corpus.time[hits.rows]
         case "newest":
-            key = corpus.posts["created_at"].gather(hits.rows).dt.epoch().neg().fill_null(2**62).to_numpy()
+            times = corpus.time[hits.rows]
+            return np.argsort(np.where(times == NO_TIME, -NO_TIME, times), kind="stable")[::-1]
         case "copies":
             key = -hits.copies
         case "sentiment":

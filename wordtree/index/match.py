@@ -1,5 +1,8 @@
 """Finding where a keyword's words stand in a corpus."""
 
+from functools import reduce
+from operator import ior
+
 import numpy as np
 
 from wordtree.arrays import Ints, Mask, run_starts
@@ -10,7 +13,7 @@ from wordtree.text.words import SENTENCE_BREAK
 
 END = -1
 # Blocks of this many words stay in the processor's cache while they are compared with each wanted one.
-_BLOCK = 1 << 16
+_BLOCK = 1 << 17
 
 
 def find_keyword(
@@ -97,9 +100,10 @@ def _word_ids(corpus: Corpus, term: str, language: str | None) -> Ints:
 def _positions(corpus: Corpus, ids: Ints) -> Ints:
     table = np.zeros(corpus.keys.height, bool)
     table[ids] = True
-    found = [np.empty(0, np.int64)]
-    for start in range(0, len(corpus.words) if len(ids) else 0, _BLOCK):
-        block = corpus.words[start : start + _BLOCK]
-        is_wanted = (block == ids[:, None]).any(axis=0) if len(ids) <= 6 else table.take(block)
+    words, found = corpus.words, [np.empty(0, np.int64)]
+    for start in range(0, len(words) if len(ids) else 0, _BLOCK):
+        block = words[start : start + _BLOCK]
+        # Comparing is several times quicker than looking up, for a few words.
+        is_wanted = reduce(ior, (block == each for each in ids)) if len(ids) <= 8 else table.take(block)
         found.append(is_wanted.nonzero()[0] + start)
     return np.concatenate(found)

@@ -29,10 +29,13 @@ def can_fold(repost: Mask, lengths: Ints) -> Mask:
 
 def fold(signature: NDArray[np.uint64], foldable: Mask, time: Ints, repost: Mask) -> Ints:
     """For each post, the post that it counts as: itself, or the earliest with the same words."""
-    into = np.arange(len(signature))
-    shared = np.flatnonzero(pl.Series(signature).is_duplicated().to_numpy())
-    order = shared[np.lexsort((repost[shared], time[shared], signature[shared]))]
+    count = len(signature)
+    order = np.argsort(signature)
     starts = run_starts(signature[order])
-    earliest = np.repeat(order[starts], np.diff(starts, append=len(order)))
-    into[order] = np.where(foldable[order], earliest, order)
+    sizes, times = np.diff(starts, append=count), time[order]
+    # Of posts made at the same moment, an original comes before a repost, and then the first that was read.
+    is_late = times > np.repeat(np.minimum.reduceat(times, starts), sizes)
+    earliest = np.minimum.reduceat(order + count * (repost[order] + 2 * is_late), starts) % max(count, 1)
+    into = np.empty(count, np.int64)
+    into[order] = np.where(foldable[order], np.repeat(earliest, sizes), order)
     return into

@@ -1,0 +1,172 @@
+"""Spreading the reading, matching and scoring of many files over Dask workers.
+
+A worker reads whole files, and does to each batch what one process would. Nothing else runs there: ids and edits
+are settled, copies folded and trees built here, on what comes back, so results are the same to the byte.
+"""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
+
+import polars as pl
+
+from wordtree.errors import WordtreeError, missing_extra
+from wordtree.index.corpus import Corpus
+from wordtree.index.segment import Segment, make_segment
+from wordtree.options import Reading
+from wordtree.progress import progress
+from wordtree.read import Input, account, read_apart, superseded
+from wordtree.read.table import joined
+from wordtree.sentiment import load_model
+from wordtree.store import is_collection
+from wordtree.store.segments import only
+from wordtree.text.keyword import Keyword, either_of
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+PATIENCE = 60
+"""How many seconds to wait while a cluster has no workers."""
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Files that are read anew, by workers, for each question. `model` is the name that they load."""
+
+    address: str
+    files: Sequence[Path]
+    reading: Reading
+    model: str | None
+
+    @classmethod
+    def of(cls, address: str, items: Sequence[Input], reading: Reading, model: str | None) -> "Cluster":
+        files = [each for each in items if isinstance(each, Path) and not is_collection(each)]
+        if len(files) < len(items):
+            raise WordtreeError(
+                "--cluster reads files that its workers can open. Try stdin or a collection without it."
+            )
+        return cls(address, files, reading, model)
+
+    def __len__(self) -> int:
+        return int((~superseded(joined(versions for versions, _ in self.map(len)))).sum())
+
+    def table(self) -> pl.DataFrame:
+        posts = joined(batch for _, batch in self.map(pl.DataFrame.clone))
+        return posts.filter(~superseded(posts))
+
+    def sample(self) -> pl.DataFrame:
+        """The first batch will do to suggest a word from."""
+        files = (read_apart(file, base=Path.cwd(), **vars(self.reading))[0] for file in self.files)
+        return next(batch for batches in files for batch in batches)
+
+    def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
+        work = partial(_segment, self.model, empty.model.name, either_of(about) if about else None)
+        batches = list(self.map(work))
+        dropped = superseded(joined(versions for versions, _ in batches))
+        segments, start = [], 0
+        for versions, (matching, segment) in batches:
+            segments.append(only(segment, ~dropped.slice(start, versions.height).filter(matching).to_numpy()))
+            start += versions.height
+        return empty.extended(segments)
+
+    def segments(self, model_name: str) -> Iterator[Segment]:
+        """Every batch, tokenised and scored, for a collection to store."""
+        return (segment for _, (_, segment) in self.map(partial(_segment, self.model, model_name, None)))
+
+    def map(self, work: Callable[[pl.DataFrame], _Result]) -> Iterator[tuple[pl.DataFrame, _Result]]:
+        """Each batch's keys and versions, and the result of some work on it, in the order of the files."""
+        records, versions, sentences = [], [], 0
+        waiting = deque(self.files)
+        running: deque[Future[Any]] = deque()
+        with _connected(self.address) as client, progress("Reading") as advance:
+            while waiting or running:
+                # A few files ahead keep every worker busy, and bound what waits in memory.
+                while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
+                    task = partial(_work_on, waiting.popleft(), Path.cwd(), self.reading, work)
+                    running.append(client.submit(task, key=f"wordtree-{uuid4().hex}"))
+                batches, record = _result(client, running.popleft())
+                records.append(record)
+                for keys, count, result in batches:
+                    versions.append(keys)
+                    sentences += count
+                    advance(keys.height)
+                    yield keys, result
+        account(records, pl.concat(versions) if versions else pl.DataFrame(), sentences)
+
+
+def _segment(
+    source: str | None, name: str, about: Keyword | None, posts: pl.DataFrame
+) -> tuple[pl.Series, Segment]:
+    """Which of some posts may match, and those as a segment."""
+    matching = about.may_match(posts["text"]) if about else pl.repeat(True, posts.height, eager=True)
+    # A model that was retrained where the command runs is not the one that a worker can load.
+    model = load_model(source)
+    return matching, make_segment(posts.filter(matching), model if model.name == name else None)
+
+
+def _work_on(file: Path, base: Path, reading: Reading, work: Callable[[pl.DataFrame], Any]) -> Any:
+    try:
+        batches, record = read_apart(file, base=base, **vars(reading))
+        return [
+            (each.select("_key", "_version"), each["_source"].count(), work(each)) for each in batches
+        ], record
+    except WordtreeError as error:
+        # Returned, since Dask would log a raised one with its traceback.
+        return error
+
+
+def _result(client: "Client", future: "Future[Any]") -> Any:
+    """Dask runs a lost worker's files again by itself. It would wait for ever if none were left."""
+    from distributed import KilledWorker
+
+    alone_since = time.monotonic()
+    while time.monotonic() - alone_since < PATIENCE:
+        try:
+            result = future.result(timeout=2)
+        except TimeoutError:
+            alone_since = time.monotonic() if client.nthreads() else alone_since
+            continue
+        except (KilledWorker, CancelledError, OSError, ImportError) as error:
+            raise WordtreeError(
+                f"The cluster could not finish ({type(error).__name__}). Check that its workers have enough memory, "
+                "and this version of Wordtree."
+            ) from None
+        if isinstance(result, WordtreeError):
+            raise result
+        return result
+    raise WordtreeError(
+        f"The cluster has had no workers for {PATIENCE} seconds. Start some with `dask worker`."
+    )
+
+
+@contextmanager
+def _connected(address: str) -> Iterator["Client"]:
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise missing_extra("--cluster", "cluster") from None
+    with ExitStack() as stack:
+        try:
+            # A process for each core, on loopback, with no dashboard.
+            own = {
+                "threads_per_worker": 1,
+                "host": "127.0.0.1",
+                "dashboard_address": None,
+                "silence_logs": logging.ERROR,
+            }
+            cluster = stack.enter_context(LocalCluster(**own)) if address == "local" else address
+            client = stack.enter_context(Client(cluster, timeout=10, set_as_default=False))
+        except (OSError, ValueError):
+            raise WordtreeError(
+                f"Cannot reach a Dask scheduler at {address[:80]!r}. Try one such as tcp://host:8786, or --cluster local."
+            ) from None
+        yield client
