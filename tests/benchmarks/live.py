@@ -25,6 +25,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+# The fakes are in the package tests/live, which this file would hide.
+sys.path.pop(0)
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from live.fakes.jetstream import FakeJetstream, commit

@@ -28,11 +28,13 @@ def test_the_tree_changes_by_itself_and_disturbs_nothing(site, jetstream, page):
     expect(page.locator("#tree")).to_contain_text("is late")
     for _ in range(6):
         page.click("[data-zoom=in]")
-    page.evaluate("document.getElementById('viewport').scrollLeft = 20")
+    zoom = "document.querySelector('#tree svg').getScreenCTM().a"
+    before = page.evaluate(zoom)
     page.fill("#q", "half typ")
     doomed = jetstream.post("the tram is <b>full</b>")
     expect(page.locator("#tree")).to_contain_text("full")
     assert page.evaluate("[neverReloaded, document.activeElement.value]") == [True, "half typ"]
+    assert page.evaluate(zoom) == pytest.approx(before, rel=0.02)
 
     page.click("#pause")
     jetstream.emit(commit("delete", doomed))

@@ -3,6 +3,7 @@
 import json
 import signal
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -14,6 +15,7 @@ from live.watching import until
 
 import wordtree
 from wordtree.errors import WordtreeError
+from wordtree.live import intake, monitor
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -75,6 +77,38 @@ def test_posts_leave_the_page_and_the_file_as_they_pass_the_age_limit(watch, tmp
     watching.shows("tram fresh")
     watching.stop()
     assert [word in path.read_bytes() for word in (b"ancient", b"expiring", b"fresh")] == [False, False, True]
+
+
+def test_removed_text_is_erased_while_posts_keep_coming_and_going(watch, tmp_path, path, monkeypatch):
+    monkeypatch.setattr(monitor, "ERASE_EVERY", 0.2)
+    append(log := tmp_path / "posts.txt", "tram zxqvjk\n")
+    watching = watch(str(log), keep="2")
+    watching.shows("tram zxqvjk")
+    # Another process looks, since opening the file here would drop this one's locks.
+    code = "import sys; sys.exit(any(b'zxqvjk' in open(name, 'rb').read() for name in sys.argv[1:]))"
+
+    def is_gone():
+        append(log, "tram more\n")
+        return subprocess.run([sys.executable, "-S", "-c", code, path, f"{path}-wal"]).returncode == 0
+
+    assert not is_gone()
+    until(is_gone)
+
+
+def test_undated_repeats_stay_apart_when_their_count_starts_afresh(watch, tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "_COUNTED_POSTS", 1)
+    watching = watch(f"file:{tmp_path / 'posts.txt'}")
+    for count in (1, 2, 3):
+        append(tmp_path / "posts.txt", "tram\n")
+        watching.shows(*["tram"] * count)
+
+
+@posix
+def test_deleting_the_collection_ends_the_watch_rather_than_losing_its_posts(run, path):
+    watch = run("watch", "tram", "--source", "-")
+    path.unlink()
+    assert watch.end(None) == 2
+    assert "deleted or replaced" in watch.said
 
 
 def test_posts_wait_while_the_collection_is_locked(watch, tmp_path, path):

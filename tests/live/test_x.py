@@ -94,6 +94,16 @@ def test_search_never_asks_for_more_than_the_cap_allows_and_shows_what_it_left(s
     assert gap.end == pytest.approx(time.time() - 4000 + 400 - len(watch.texts), abs=10)
 
 
+def test_filling_a_long_break_leaves_the_streams_margin(start, service_x, path):
+    save_cursor(path, time=time.time() - 5000)
+    for n in range(400):
+        service_x.post(f"tram {n}", ago=4000 - n)
+    watch = start(x_cap="1.5")
+    watch.becomes("stopped")
+    assert service_x.billed == 250
+    assert "cap" in until(lambda: watch.monitor.gaps)[0].reason
+
+
 def test_search_pages_through_a_burst_and_keeps_its_cursor_while_nothing_is_new(start, service_x):
     first = service_x.post("first tram", ago=50)
     watch = start(x_mode="search")
@@ -211,7 +221,7 @@ def test_what_x_cannot_do_is_refused_before_it_is_asked(start, watch, service_x,
     with pytest.raises(WordtreeError, match="whole words"):
         start(keywords=["tram*"])
     with pytest.raises(WordtreeError, match="unencrypted"):
-        x_api.Api("http://x.example", [], 1, 1)
+        x_api.Api("http://x.example", [], 1, 1, streaming=True)
     monkeypatch.delenv("X_BEARER_TOKEN")
     with pytest.raises(WordtreeError, match="Set X_BEARER_TOKEN"):
         start()

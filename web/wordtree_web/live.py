@@ -124,7 +124,7 @@ def live_state() -> dict[str, Any]:
 
 @blueprint.app_template_filter()
 def live_time(iso: str) -> str:
-    zone = time_zone(Filters.pick(asked.posts().defaults | asked.options(Filters)).tz)
+    zone = time_zone(asked.options(Filters).get("tz") or _workspace().posts.defaults.get("tz", "UTC"))
     time = datetime.fromisoformat(iso).astimezone(zone)
     return f"{asked.voice().day(time, year=False)} {time:%H:%M %Z}"
 

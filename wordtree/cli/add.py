@@ -26,12 +26,11 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     wordtree add exports/ --to tram.wordtree
     wordtree draw tram tram.wordtree -o tram.svg
     """
-    from wordtree.locales import Voice
+    from wordtree.read.reading import counted
     from wordtree.sentiment import load_model
     from wordtree.store.adding import add_inputs
 
     added, size = add_inputs(inputs, to, load_model(model), Reading.pick(options))
-    say = Voice()
-    changes = [say("Added {n} new post|Added {n} new posts", n=added.new)]
+    changes = [f"Added {counted(added.new, 'new post')}"]
     changes += [f"{verb} {n:,}" for verb, n in (("updated", added.edited), ("deleted", added.deleted)) if n]
-    log.info("%s. %s holds %s.", ", ".join(changes), to, say("{n} post|{n} posts", n=size))
+    log.info("%s. %s holds %s.", ", ".join(changes), to, counted(size, "post"))

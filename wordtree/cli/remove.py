@@ -36,7 +36,7 @@ def command(
     import polars as pl
 
     from wordtree.index.filters import period, time_zone
-    from wordtree.locales import Voice
+    from wordtree.read.reading import counted
     from wordtree.store import Collection
 
     moment, tests = pl.col("created_at").dt.epoch("us"), []
@@ -50,7 +50,7 @@ def command(
         raise click.UsageError("Say which posts: --older-than, --before, --author or --id.")
     with Collection(name) as collection:
         tests += [collection.written_by(authors)] if authors else []
-        posts = Voice()("{n} post|{n} posts", n=collection.remove(pl.all_horizontal(tests), dry_run=dry_run))
+        posts = counted(collection.remove(pl.all_horizontal(tests), dry_run=dry_run), "post")
         if dry_run:
             return log.info("Would remove %s of %s.", posts, f"{len(collection):,}")
         if not collection.erase():

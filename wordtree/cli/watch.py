@@ -1,4 +1,5 @@
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -77,6 +78,8 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         page = (
             "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text, 'sort': 'newest'})}"
         )
+        # The monitor gives up the GIL at each of its many Polars calls, and must not wait 5 ms to get it back.
+        sys.setswitchinterval(0.0005)
         with _stopping_on_signals(monitor):
             threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
             teller.start()

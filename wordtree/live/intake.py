@@ -1,7 +1,7 @@
 """From what a source delivered to the posts worth storing, and the removals that came with them."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -27,6 +27,8 @@ from wordtree.store.segments import only
 from wordtree.text.keyword import Keyword
 
 _CLOCK_ERROR = timedelta(minutes=2)
+# The count of repeats starts afresh after this many posts, to keep memory flat. Undated ones then get other keys.
+_COUNTED_POSTS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class Intake:
         self._count = 1
         # A post without an id is known by which repeat of its content it is, so one count spans all batches.
         self._unkeyed: deque[pl.DataFrame] = deque()
-        self._keyed = with_keys((self._unkeyed.popleft() for _ in count()), self._reading)
+        self._keyed: Iterator[pl.DataFrame] = iter(())
+        self._counted, self._era = _COUNTED_POSTS, -1
 
     def read(self, deliveries: Sequence[Delivery], now: float) -> Arrival:
         self._rows(self._found(each for each in deliveries if each.again))
@@ -104,10 +107,14 @@ class Intake:
         anonymous = posts["_network"].is_null()
         if not anonymous.any():
             return posts
-        self._unkeyed.append(posts.filter(anonymous).with_columns(_identity=pl.lit(None, pl.String)))
-        return posts.with_columns(
-            posts["_key"].clone().scatter(anonymous.arg_true(), next(self._keyed)["_key"])
-        )
+        if self._counted >= _COUNTED_POSTS:
+            self._keyed = with_keys((self._unkeyed.popleft() for _ in count()), self._reading)
+            self._counted, self._era = 0, self._era + 1
+        rows = posts.filter(anonymous).with_columns(_identity=pl.lit(None, pl.String))
+        self._unkeyed.append(rows)
+        self._counted += rows.height
+        keys = next(self._keyed)["_key"] ^ (rows["created_at"].is_null().cast(pl.UInt64) * (self._era << 32))
+        return posts.with_columns(posts["_key"].clone().scatter(anonymous.arg_true(), keys))
 
     def _timed(self, posts: pl.DataFrame, now: datetime) -> pl.DataFrame:
         """Windows and retention need a time that can be trusted."""

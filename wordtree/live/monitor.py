@@ -23,6 +23,7 @@ from wordtree.progress import log
 from wordtree.sentiment import Model
 from wordtree.store import Added, Collection, Follower, changes, sources
 from wordtree.store.database import LockedError
+from wordtree.store.erasing import Sweep
 from wordtree.store.sources import Bookmark, Gap
 from wordtree.text.keyword import Keyword, either_of
 
@@ -88,7 +89,8 @@ class Monitor:
         self._queue: deque[tuple[Link, Delivery]] = deque()
         self._unsaved = _Unsaved()
         self._arrivals = deque([(time.monotonic(), self._follower.added)])
-        self._erased, self._emptied_at = 0.0, -1
+        self._sweep: Sweep | None = None
+        self._swept, self._erased = 0.0, -1
         self._memories: deque[tuple[str, dict[str, Any]]] = deque()
         self._stop = threading.Event()
 
@@ -226,12 +228,10 @@ class Monitor:
         changes.remove(db, changes.held(db, self.corpus.posts["_key"].gather(self._expired(self.corpus))))
 
     def _erase(self) -> None:
-        """Take removed text out of the file: every few seconds, and a part at a time, so that new posts hardly wait."""
-        if time.monotonic() - self._erased < ERASE_EVERY:
-            return
-        with self.collection.database.writing(patience=0) as db:
-            more = changes.erase_one_part(db)
-        if not more:
-            self._erased = time.monotonic()
-            if self._emptied_at != self._follower.removed and self.collection.database.empty_log(0.05):
-                self._emptied_at = self._follower.removed
+        """Every few seconds, take removed text out of the file and then out of its log."""
+        if not self._sweep and time.monotonic() - self._swept > ERASE_EVERY:
+            self._sweep, self._swept = Sweep(self.collection.database), time.monotonic()
+        if self._sweep and not self._sweep.step(patience=0):
+            if self._erased != self._sweep.removed and self.collection.database.empty_log(0.05):
+                self._erased = self._sweep.removed
+            self._sweep = None

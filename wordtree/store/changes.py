@@ -121,16 +121,6 @@ def withdraw(db: Connection, serials: Ints) -> None:
         db.execute("UPDATE counters SET value = value + ? WHERE name = 'removed'", (len(serials),))
 
 
-def erase_one_part(db: Connection) -> bool:
-    """Erase the withdrawn posts of one part. False if there were none left."""
-    (serial,) = db.execute("SELECT min(serial) FROM withdrawn").fetchone()
-    if serial is None:
-        db.execute("DELETE FROM deleted WHERE forget_at < ?", (time.time(),))
-        return False
-    rewrite(db, [part for part in parts.listed(db) if part.first <= serial][-1:])
-    return True
-
-
 def present(serials: Ints, gone: Ints) -> Mask:
     return ~np.isin(serials, gone[(gone >= serials[0]) & (gone <= serials[-1])])
 

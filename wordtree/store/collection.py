@@ -19,6 +19,7 @@ from wordtree.sentiment import Model
 from wordtree.store import changes, parts
 from wordtree.store.changes import Added
 from wordtree.store.database import PATIENCE, SUFFIX, Database
+from wordtree.store.erasing import Sweep
 from wordtree.store.parts import Stored
 from wordtree.store.segments import only, some_scores, with_words_of
 from wordtree.text.keyword import Keyword, either_of
@@ -26,7 +27,7 @@ from wordtree.text.keyword import Keyword, either_of
 # Far below SQLite's largest blob, however long the posts are.
 _PART_BYTES = 64 << 20
 # A corpus is built from this many posts at a time, so that they are never all in memory twice.
-_STEP = 250_000
+_STEP = 100_000
 
 
 def is_collection(path: object) -> bool:
@@ -129,9 +130,11 @@ class Collection:
 
     def unseen(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         """Batches of a size to store, without the rows that would change nothing and so need no tokenising."""
-        for batch in batches:
-            with self.database.reading() as db:
-                posts = batch.filter(changes.news(db, batch)["is_news"])
+        was_empty = not len(self)
+        for posts in batches:
+            if not was_empty:
+                with self.database.reading() as db:
+                    posts = posts.filter(changes.news(db, posts)["is_news"])
             pieces = max(-(-posts.height // BATCH), int(posts.estimated_size() // _PART_BYTES) + 1)
             if posts.height:
                 yield from posts.iter_slices(-(-posts.height // pieces))
@@ -173,10 +176,9 @@ class Collection:
 
     def erase(self) -> bool:
         """Take every removed post's text out of the file. False if a reader keeps some of it in the log for now."""
-        more = True
-        while more:
-            with self.database.writing() as db:
-                more = changes.erase_one_part(db)
+        sweep = Sweep(self.database)
+        while sweep.step():
+            pass
         return self.database.empty_log(PATIENCE, shrink=True)
 
 

@@ -60,6 +60,7 @@ class Database:
         self._turn = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._frozen = False
+        self._inode: int | None = None
         with self._explained():
             self._connect()
 
@@ -97,6 +98,7 @@ class Database:
             if connection.in_transaction:
                 yield connection
                 return
+            self._check_in_place()
             connection.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
             connection.execute(begin)
             try:
@@ -106,6 +108,13 @@ class Database:
                 connection.rollback()
                 if self._frozen:
                     self.close()  # A frozen connection would never see what the file's owner writes later.
+
+    def _check_in_place(self) -> None:
+        """SQLite would go on writing to a deleted file, and all of that would be lost."""
+        inode = self.path.stat().st_ino if self.path.exists() else None
+        self._inode = self._inode or inode
+        if inode != self._inode:
+            raise WordtreeError(f"{self.path} was moved, deleted or replaced while it was open. Start again.")
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection:

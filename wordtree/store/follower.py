@@ -31,10 +31,6 @@ class Follower:
         """How many posts the collection has ever taken."""
         return self._seen[0]
 
-    @property
-    def removed(self) -> int:
-        return self._seen[1]
-
     def catch_up(self) -> bool:
         """Read what has changed, and say whether anything had."""
         before = self.corpus

@@ -80,12 +80,8 @@ class _Maker:
                 from wordtree.live.sources.x import XSearch, XStream
                 from wordtree.live.sources.x_api import Api
 
-                api = Api(
-                    where,
-                    self.keywords,
-                    amount("x_cap", self.options.x_cap),
-                    amount("x_price", self.options.x_price),
-                )
+                cap, price = amount("x_cap", self.options.x_cap), amount("x_price", self.options.x_price)
+                api = Api(where, self.keywords, cap, price, streaming=self.options.x_mode == "stream")
                 return XStream(api) if self.options.x_mode == "stream" else XSearch(api, self.poll)
         from wordtree.live.sources.lines import GrowingFile, Stdin
 

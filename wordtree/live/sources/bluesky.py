@@ -39,7 +39,7 @@ class Bluesky(Source):
         self.search = http.address(search, "Bluesky's search") if search else None if where else SEARCH
         self.terms = [search_term(each) for each in alternatives(keywords)]
         self._start: float | None = None
-        self._cursor_refused = False
+        self._cursor_refused = self._has_worked = False
 
     def collect(self, link: Link) -> None:
         if "time" not in link.cursor and self._start is None:
@@ -52,9 +52,11 @@ class Bluesky(Source):
                 close_timeout=1,
                 ping_interval=None,  # The answer to a ping would wait behind a long replay.
                 max_size=http.MAX_BYTES,
+                max_queue=1024,
                 user_agent_header=http.USER_AGENT,
             ) as socket:
                 link.connected()
+                self._has_worked = True
                 self._listen(socket, link)
         except InvalidStatus as error:
             raise self._refusal(error.response.status_code, error.response.headers) from None
@@ -75,8 +77,13 @@ class Bluesky(Source):
         if status == 400 and not self._cursor_refused:
             self._cursor_refused = True
             return RetryError("dropped", Words("The server cannot go back as far as the last post."))
-        return http.passing_trouble(status, headers) or StopError(
-            "The server refused the connection (HTTP {status}). Check its address.", status=status
+        english = "The server refused the connection (HTTP {status}). Check its address."
+        if error := http.passing_trouble(status, headers):
+            return error
+        return (
+            RetryError("server", Words(english, status=status))
+            if self._has_worked
+            else StopError(english, status=status)
         )
 
     def _listen(self, socket: ClientConnection, link: Link) -> None:

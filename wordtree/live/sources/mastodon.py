@@ -45,6 +45,8 @@ class Mastodon(Source):
     def collect(self, link: Link) -> None:
         if self.headers:
             self._stream(link)
+        if not self.tags:
+            raise StopError("The token was refused. Check {variable}.", variable=self.variable)
         words = Words("Only posts tagged {tags} are seen.", tags=" ".join(f"#{tag}" for tag in self.tags))
         while not link.stopping:
             for tag in self.tags:

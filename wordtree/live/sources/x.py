@@ -5,6 +5,7 @@ periods that search has yet to fill.
 """
 
 import json
+import math
 import time
 from contextlib import suppress
 from typing import Any
@@ -21,6 +22,8 @@ SETTLING = 30.0  # A post takes this long to appear in search.
 _EVERY = 60.0
 _FIRST_POSTS = 20
 _OVERLAP = 5
+# While search runs the stream is not read, so its posts are not counted, and X drops a slow reader.
+_PAGES_AT_ONCE, _BETWEEN_SEARCHES = 3, 2.0
 # Search reaches back seven days. The rest allows for a clock that is a little wrong.
 _REACH = 7 * 86_400 - 600
 _TOO_OLD = "X's search reaches back only seven days."
@@ -52,9 +55,9 @@ class _X(Source):
             owed, start = owed[:-1], min(start, owed[-1][0])
         link.send(Delivery(cursor={"owed": [*owed, [start, end]], **cursor}))
 
-    def _repay(self, link: Link) -> None:
+    def _repay(self, link: Link, pages: float = math.inf) -> None:
         """Search the owed periods that have settled, newest post first, noting progress after every page."""
-        while (owed := link.cursor.get("owed")) and not link.stopping:
+        while (owed := link.cursor.get("owed")) and pages > 0 and not link.stopping:
             (start, end), now = owed[0], time.time()
             if start < now - _REACH:
                 edge = min(end, now - _REACH + 60)
@@ -65,7 +68,8 @@ class _X(Source):
                 return
             later = [[settled, end]] * (settled < end) + owed[1:]
             meta: dict[str, Any] = {}
-            while not link.stopping:
+            while pages > 0 and not link.stopping:
+                pages -= 1
                 meta = self.api.search(
                     link, start_time=start, end_time=settled + 1, next_token=meta.get("next_token")
                 )
@@ -146,7 +150,7 @@ class XStream(_X):
                 self._rules.delete_rules(ours)
 
     def _check_cap(self, link: Link) -> None:
-        if self.api.room(link) <= self.api.margin:
+        if self.api.room(link) <= 0:
             self._write_off(link, _TOO_DEAR)
             raise self.api.capped(link)
 
@@ -188,11 +192,12 @@ class XStream(_X):
             now = time.time()
             self._owe(link, link.cursor.get("time", now) - _OVERLAP, now, time=now)
             self._fill(link)
+            self._check_cap(link)
 
         def heard(line: bytes = b"") -> None:
             self._take(link, line)
-            self._check_cap(link)
             self._fill(link)
+            self._check_cap(link)
             if link.stopping:
                 stream.disconnect()
 
@@ -225,9 +230,10 @@ class XStream(_X):
         if time.monotonic() < self._next_search:
             return
         try:
-            self._repay(link)
+            self._repay(link, _PAGES_AT_ONCE)
+            self._next_search = time.monotonic() + _BETWEEN_SEARCHES * bool(link.cursor["owed"])
         except RetryError as error:
             self._next_search = time.monotonic() + max(error.wait or 0, _EVERY)
         except StopError:
-            self._check_cap(link)
-            self._write_off(link, "X's search could not be used to fill this.")
+            is_capped = self.api.room(link) < SMALLEST_PAGE
+            self._write_off(link, _TOO_DEAR if is_capped else "X's search could not be used to fill this.")

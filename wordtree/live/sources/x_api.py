@@ -42,7 +42,9 @@ class _Rerouted(HTTPAdapter):
 
 
 class Api:
-    def __init__(self, where: str, keywords: Sequence[Keyword], cap: float, price: float) -> None:
+    def __init__(
+        self, where: str, keywords: Sequence[Keyword], cap: float, price: float, *, streaming: bool
+    ) -> None:
         self.url = http.address(where or HOST, "X").rstrip("/")
         token = http.token_for(self.url, TOKEN)
         if not token:
@@ -51,7 +53,7 @@ class Api:
             )
         self._token, self.query = token, _query(keywords)
         self.cap, self.price = cap, price
-        self.margin = min(_IN_FLIGHT, int(cap / price) // 5)
+        self.margin = min(_IN_FLIGHT, int(cap / price) // 5) if streaming else 0
         """How many posts short of the cap a stream is closed, since some are already on their way."""
         # At DEBUG it would log the token, and its errors are said better here.
         logging.getLogger("tweepy").setLevel(logging.CRITICAL)
@@ -65,8 +67,8 @@ class Api:
         return client
 
     def room(self, link: Link) -> int:
-        """How many more posts the cap allows."""
-        return int((self.cap - link.spent) / self.price + 1e-6)
+        """How many more posts the cap allows, less the margin."""
+        return int((self.cap - link.spent) / self.price + 1e-6) - self.margin
 
     def capped(self, link: Link) -> StopError:
         return StopError(
