@@ -131,6 +131,12 @@ def test_each_payload_in_each_layout(read, payload, repost):
         assert (posts.height, facts(posts)) == (1, expected)
 
 
+def test_bare_and_wrapped_posts_of_one_format_keep_their_order(read):
+    posts = [{**V1, "id_str": str(n), "text": f"tea {n}"} for n in range(1, 99)]
+    lines = [{"tweet": post} if n % 7 == 0 else post for n, post in enumerate(posts)]
+    assert read("a.jsonl", lines)["text"].to_list() == [post["text"] for post in posts]
+
+
 def test_formats_may_be_mixed_and_keep_their_order(read):
     lines = [ORIGINALS["mastodon"], {"text": "plain"}, ORIGINALS["v1"], {"limit": {"track": 3}}, VIEW]
     assert read("a.jsonl", lines)["_network"].to_list() == ["mastodon", None, "x", "bluesky"]

@@ -84,7 +84,7 @@ def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 
 def _ahead(drafts: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Parse a large file's next block on another core while the caller works on the last."""
-    draft = next(drafts, None)
+    draft = next((draft for draft in drafts if draft.height), None)
     if draft is None or draft.estimated_size() < limits.BLOCK_BYTES / 4:
         yield from chain([] if draft is None else [draft], drafts)
         return

@@ -29,11 +29,12 @@ def read_json(first: bytes, rest: Iterator[bytes], reading: Reading) -> Iterator
         for block in whole_lines(blocks, reading):
             lines = yield from reader.draft_lines(block, number)
             number += lines
-        return
-    reading.place = "item"
-    for values in split_values(blocks, reading):
-        yield from reader.draft_values(values, number)
-        number += len(values)
+    else:
+        reading.place = "item"
+        for values in split_values(blocks, reading):
+            yield from reader.draft_values(values, number)
+            number += len(values)
+    yield reader.draft()
 
 
 def _is_lines(block: bytes) -> bool:

@@ -1,8 +1,10 @@
 """Parses a file's JSON values quickly, by building only the fields that its formats read."""
 
 import json
-from collections.abc import Generator, Iterator, Sequence
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import compress
 from typing import Any, TypedDict, Union
 
 import msgspec
@@ -32,12 +34,14 @@ class ValueReader(PayloadReader):
         """Drafts from a block of JSON Lines. Returns how many lines it had."""
         sample = _decoded(block[: block.find(b"\n", 1 << 15) + 1 or None].splitlines()[:200], _WHOLE)
         if self._are_rows(sample) and (table := _flat_table(block, sample)) is not None:
+            yield self.draft()
             yield self.draft_table(numbered(table, first))
             return table.height
         decoder, number = self._decoder_for(sample) if len(block) > 1 << 12 else _WHOLE, first
         for piece in _slices(block):
             number += self._add_lines(piece, number, decoder)
-        yield self.draft()
+        if self.waiting >= limits.BATCH_POSTS // 2:
+            yield self.draft()
         return number - first
 
     def draft_values(self, texts: Sequence[Any], first: int) -> Iterator[pl.DataFrame]:
@@ -45,51 +49,54 @@ class ValueReader(PayloadReader):
         decoder = self._decoder_for(_decoded(texts[:_SAMPLE], _WHOLE)) if len(texts) > _SAMPLE else _WHOLE
         for start in range(0, len(texts), _SLICE_VALUES):
             piece = texts[start : start + _SLICE_VALUES]
-            self._add_values(_decoded(piece, decoder), piece, first + start, decoder)
+            self._add_values(_decoded(piece, decoder), piece.__getitem__, first + start, decoder)
             if self.waiting >= limits.BATCH_POSTS:
                 yield self.draft()
-        yield self.draft()
 
     def _add_lines(self, piece: memoryview, first: int, decoder: Decoder) -> int:
         try:
             values = decoder.decode_lines(piece)
         except (msgspec.MsgspecError, RecursionError):
             values = []
-        if (
-            len(values) > 1
-            and len(values) == _count(piece, "\n")
-            and self._add_if_alike(values, first, decoder)
-        ):
+        if len(values) == _count(piece, "\n"):
+            # The lines' own texts are seldom needed, and splitting them out costs as much as parsing.
+            split = cache(lambda: bytes(piece).split(b"\n"))
+            self._add_values(values, lambda n: split()[n], first, decoder)
             return len(values)
         lines = bytes(piece).splitlines()  # Of bytes, this splits only at CR and LF.
-        self._add_values(
-            values if len(values) == len(lines) else _decoded(lines, decoder), lines, first, decoder
-        )
+        self._add_values(_decoded(lines, decoder), lines.__getitem__, first, decoder)
         return len(lines)
 
-    def _add_if_alike(self, values: list[Any], first: int, decoder: Decoder) -> bool:
+    def _add_commonest(self, values: list[Any], first: int, decoder: Decoder) -> Iterable[int]:
+        """Take the values that are plainly posts of one format all at once, and give the others' positions."""
         if set(map(type, values)) != {dict}:
-            return False
-        kind, *others = {opener_for(names) for names in set(map(tuple, values))}
-        if others or not (isinstance(kind, Format) or (kind is None and decoder is _WHOLE)):
-            return False
-        self.add_alike(kind, values, range(first, first + len(values)))
-        return True
+            return range(len(values))
+        kinds = list(map(opener_for, map(tuple, values)))
+        kind, count = Counter(kinds).most_common(1)[0]
+        if not (isinstance(kind, Format) or (kind is None and decoder is _WHOLE)):
+            return range(len(values))
+        numbers = range(first, first + len(values))
+        if count == len(values):
+            self.add_alike(kind, values, numbers)
+            return ()
+        alike = [other is kind for other in kinds]
+        self.add_alike(kind, list(compress(values, alike)), list(compress(numbers, alike)))
+        return [index for index, taken in enumerate(alike) if not taken]
 
-    def _add_values(self, values: list[Any], texts: Sequence[Any], first: int, decoder: Decoder) -> None:
+    def _add_values(
+        self, values: list[Any], text_of: Callable[[int], Any], first: int, decoder: Decoder
+    ) -> None:
         if len(values) == first == 1:
             values = [as_rows(values[0])]
-        if self._add_if_alike(values, first, decoder):
-            return
         found: list[Found] = []
         numbers: list[int] = []
-        for number, value in enumerate(values, first):
-            inside = self._found_in(value)
+        for index in self._add_commonest(values, first, decoder):
+            inside = self._found_in(values[index])
             if decoder is not _WHOLE and inside and type(inside[0][0]) is not Format:
                 # It is not like the first values, so the fields that matter may be the ones left out.
-                inside = self._found_in(_decoded([texts[number - first]], _WHOLE)[0])
+                inside = self._found_in(_decoded([text_of(index)], _WHOLE)[0])
             found += inside
-            numbers += [number] * len(inside)
+            numbers += [first + index] * len(inside)
         self.add(found, numbers)
 
     def _found_in(self, value: Any) -> list[Found]:

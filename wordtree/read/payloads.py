@@ -20,7 +20,7 @@ from wordtree.read.tables import TableReader, check_width, numbered, with_text_c
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
 
 _SAMPLE = 50
-_OWN_FIELDS = 30
+_OWN_FIELDS = 36
 _LABELS = ("label", "sentiment", "class", "categor", "topic", "emotion", "code", "stance", "rotulo")
 
 _PLUMBING = re.compile(
@@ -52,7 +52,7 @@ def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
         and not _PLUMBING.match(k)
         and "." not in k
     ]
-    if len(names) > _OWN_FIELDS:
+    if len(set().union(*records)) > _OWN_FIELDS:
         names = [name for name in names if any(label in name.lower() for label in _LABELS)]
     return tuple(names[:_OWN_FIELDS])
 
@@ -70,6 +70,13 @@ class PayloadReader:
 
     def add(self, found: Sequence[Found], numbers: Sequence[int]) -> None:
         """Take things of any formats. Each has the number of its line or item."""
+        if (
+            found
+            and len(kinds := {kind for kind, _ in found}) == 1
+            and isinstance(only := kinds.pop(), Format)
+        ):
+            self.add_alike(only, [record for _, record in found], numbers)
+            return
         groups: defaultdict[Format | str | None, list[int]] = defaultdict(list)
         for index, (kind, _) in enumerate(found):
             groups[DELETION_NOTICES if isinstance(kind, Removal) else kind].append(index)
@@ -101,6 +108,7 @@ class PayloadReader:
         for kind, pieces in self._fields.items():
             check_width(len({name for piece in pieces for name in piece.columns}), self.reading)
             fields = pl.concat(pieces, how="diagonal", rechunk=True)
+            fields = fields if fields["_row"].is_sorted() else fields.sort("_row", maintain_order=True)
             if kind is None:
                 drafts.append(self.draft_table(fields))
             else:
