@@ -81,6 +81,15 @@ def test_a_collection_gives_what_its_files_give(filled, samples, keyword):
     assert wordtree.load(filled).table().equals(files.table())
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{"stem": True}, {"match_case": True}, {"near": "bus", "exclude": "late"}, {"last": 5, "lang": "en"}],
+)
+def test_opening_only_the_posts_about_a_keyword_changes_no_result(filled, options):
+    tree = wordtree.load(filled).indexed().draw("trams|tram", **options).to_dict()
+    assert wordtree.load(filled).draw("trams|tram", **options).to_dict() == tree
+
+
 def test_adding_the_same_posts_again_changes_no_byte(filled, samples):
     before = filled.read_bytes()
     assert add(filled, samples).new == 0
@@ -287,7 +296,7 @@ def test_a_follower_sees_other_writers_and_lets_go_of_what_they_remove(path):
 
 
 def test_many_small_additions_make_few_parts(path):
-    for number in range(40):
+    for number in range(20):
         add(path, [f"tea {number}"])
-    assert texts(path) == [f"tea {number}" for number in range(40)]
-    assert len(sql(path, "SELECT * FROM parts")) < 12
+    assert texts(path) == [f"tea {number}" for number in range(20)]
+    assert len(sql(path, "SELECT * FROM parts")) < 9

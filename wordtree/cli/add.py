@@ -1,13 +1,14 @@
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from wordtree.cli._shared import command_with, inputs_argument
-from wordtree.options import Reading
+from wordtree.options import Reading, Spreading
 from wordtree.progress import log
 
 
-@command_with(Reading)
+@command_with(Reading, Spreading)
 @inputs_argument
 @click.option(
     "--to", metavar="NAME.wordtree", required=True, help="The collection, which is made if need be."
@@ -30,7 +31,14 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     from wordtree.sentiment import load_model
     from wordtree.store.adding import add_inputs
 
-    added, size = add_inputs(inputs, to, load_model(model), Reading.pick(options))
+    scorer, reading, address = load_model(model), Reading.pick(options), Spreading.pick(options).cluster
+
+    def spread(items: list[Any]) -> Iterator[Any]:
+        from wordtree.cluster import Cluster
+
+        return Cluster.of(str(address), items, reading, model).segments(scorer.name)
+
+    added, size = add_inputs(inputs, to, scorer, reading, spread if address else None)
     changes = [f"Added {counted(added.new, 'new post')}"]
     changes += [f"{verb} {n:,}" for verb, n in (("updated", added.edited), ("deleted", added.deleted)) if n]
     log.info("%s. %s holds %s.", ", ".join(changes), to, counted(size, "post"))

@@ -135,19 +135,20 @@ class Collection:
             if not was_empty:
                 with self.database.reading() as db:
                     posts = posts.filter(changes.news(db, posts)["is_news"])
-            pieces = max(-(-posts.height // BATCH), int(posts.estimated_size() // _PART_BYTES) + 1)
             if posts.height:
-                yield from posts.iter_slices(-(-posts.height // pieces))
+                yield from posts.iter_slices(_part_size(posts))
 
     def add(self, segments: Iterable[Segment], model: Model) -> Added:
-        """Store segments that `model` scored, each in a transaction of its own. Known posts change nothing.
+        """Store segments that `model` scored, a part in each transaction. Known posts change nothing.
 
         What edits and deletions replace is hidden at once, and stays in the file until `erase`.
         """
         added = Added()
         for segment in segments:
-            with self.database.writing() as db:
-                changes.put(db, segment, model, added)
+            size, rows = _part_size(segment.posts), np.arange(segment.posts.height)
+            for start in range(0, len(rows), size):
+                with self.database.writing() as db:
+                    changes.put(db, only(segment, (rows >= start) & (rows < start + size)), model, added)
         return added
 
     def remove(self, unwanted: pl.Expr, *, dry_run: bool = False) -> int:
@@ -180,6 +181,11 @@ class Collection:
         while sweep.step():
             pass
         return self.database.empty_log(PATIENCE, shrink=True)
+
+
+def _part_size(posts: pl.DataFrame) -> int:
+    pieces = max(-(-posts.height // BATCH), int(posts.estimated_size() // _PART_BYTES) + 1)
+    return max(-(-posts.height // pieces), 1)
 
 
 @dataclass(frozen=True)
