@@ -24,7 +24,6 @@ from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import FEWEST, Examples
 from wordtree.sentiment.teaching.model import METHODS, POLARITIES, OwnModel, are_sentiments, as_own
 from wordtree.teach import labelled, options
-from wordtree.teach.retraining import steadying
 from wordtree.teach.reviewing import corrected_posts
 
 TRAIN_GROUPS = (Labelling, options.Examples, options.Training, Filters)
@@ -156,6 +155,9 @@ def _learner(
     corpus: Corpus, examples: Examples, how: options.Training, start: OwnModel | None
 ) -> Callable[[Examples], OwnModel]:
     start = training.starting_point(examples, how.method or METHODS[0], start, how.mask)
-    are_corrections = "_key" in examples.table and start.head.any()
-    company = [steadying(corpus, start, examples)] if are_corrections else []
+    company = []
+    if "_key" in examples.table and start.head.any():
+        from wordtree.teach.retraining import steadying
+
+        company.append(steadying(corpus, start, examples))
     return lambda some: training.fit(some, start, company)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+from scipy.stats import hypergeom
 
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
@@ -13,14 +14,16 @@ from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import Examples
 from wordtree.sentiment.teaching.model import OwnModel, as_own, verdicts
 from wordtree.sentiment.teaching.training import Company, fit, starting_point
+from wordtree.sentiment.teaching.words import Digests, bags, words_in
 from wordtree.teach.notebook import HeldBack
 from wordtree.teach.reviewing import corrected_posts, measured, steady_sample, teachable
 from wordtree.text import tokenise
 
-_STEADYING_POSTS, _CONFIDENT_POSTS, _NEWEST_POSTS = 400, 1000, 5000
+_STEADYING_POSTS, _CONFIDENT_POSTS, _NEWEST_POSTS = 300, 1000, 5000
 _SURE = 0.85
+_AGREEING, _AGREEMENT, _BY_CHANCE = 4, 0.85, 0.1
 # People correct the mistakes and pass over the rest, of which there are about this many for each.
-_RIGHT_FOR_EACH_WRONG = 1.5
+_RIGHT_FOR_EACH_WRONG = 2.5
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,22 @@ def steadying(corpus: Corpus, origin: Model, examples: Examples) -> Company:
     right = Evaluation.of(origin, examples).right
     weight = max(_RIGHT_FOR_EACH_WRONG * (len(examples) - right) - right, 0)
     rows = steady_sample(np.flatnonzero(corpus.alive), _STEADYING_POSTS if weight else 0)
-    return Company(corpus.posts.select("text", "lang")[rows].with_columns(label=None), weight)
+    posts = corpus.posts.select("text", "lang")[rows].with_columns(label=None)
+    # A post with a word that the corrections agree about is the very kind that should change.
+    taught = bags(tokenise(posts["text"]), _agreed_words(examples)).sum(axis=1) > 0
+    return Company(posts.filter(~taught), weight)
+
+
+def _agreed_words(examples: Examples) -> Digests:
+    """The words whose posts were nearly all given one label, more often than chance would have it."""
+    words = np.fromiter(words_in(examples.tokens), np.uint64)
+    labels = np.eye(len(examples.labels))[examples.codes(examples.labels)]
+    counts = bags(examples.tokens, words).sign().T @ labels
+    most, having, label = counts.max(axis=1), counts.sum(axis=1), counts.argmax(axis=1)
+    likely = np.flatnonzero((most >= _AGREEING) & (most >= _AGREEMENT * having))
+    chance = hypergeom.sf(most[likely] - 1, len(examples), labels.sum(axis=0)[label[likely]], having[likely])
+    agreed: Digests = words[likely[chance < _BY_CHANCE]]
+    return agreed
 
 
 def _confident(corpus: Corpus, examples: Examples) -> Company:

@@ -23,6 +23,8 @@ METHODS = ("bundled", "bayes", "maxent", "svm")
 MAX_LABELS = 100
 # The share of a post's words that must be known, in a language that only the user's posts taught.
 _KNOWN = 0.3
+# Until it has learnt from this many posts, it calls a torn post neutral, as the bundled model does.
+_DECISIVE = 100
 
 
 def bundled() -> BundledModel:
@@ -72,7 +74,7 @@ class OwnModel:
 
     def __post_init__(self) -> None:
         digest = xxh3_64(ascii((bundled().name, self.labels, self.masks, self.foreign)).encode())
-        for part in (self.head, self.bias, self.words, self.weights):
+        for part in (self.head, self.bias, self.words, self.weights, self.learnt):
             digest.update(part.tobytes())
         self.digest = f"own-{digest.hexdigest()[:10]}"
         # A model of categories leaves sentiment to the bundled one, so the scores that are stored still hold.
@@ -109,7 +111,7 @@ class OwnModel:
             return bundled().score(tokens, langs)
         seen = Seen.of(tokens, langs, self.masks)
         logits, can_read = self.weigh(seen)
-        best, confidence = choose(self.labels, logits)
+        best, confidence = self._choose(logits)
         sentiment = np.array([POLARITIES.index(label) for label in self.labels], np.uint8).take(best)
         sentiment[~can_read], confidence[~can_read] = UNSCORED, np.nan
         others = bundled().scores(bundled().network.logits(seen.features), can_read & seen.readable)
@@ -118,7 +120,7 @@ class OwnModel:
     def predict(self, tokens: Tokens, langs: pl.Series | None = None) -> tuple[Ints, Floats]:
         """Each post's place in `labels` and the confidence in it, or one past them and NaN if it cannot be read."""
         logits, can_read = self.weigh(Seen.of(tokens, langs, self.masks))
-        best, confidence = choose(self.labels, logits)
+        best, confidence = self._choose(logits)
         return np.where(can_read, best, len(self.labels)), np.where(can_read, confidence, np.float32("nan"))
 
     def weigh(self, seen: Seen) -> tuple[Floats, Mask]:
@@ -149,19 +151,18 @@ class OwnModel:
             for column, (label, top) in enumerate(zip(self.labels, tops.T, strict=True))
         }
 
+    def _choose(self, logits: Floats) -> tuple[Ints, Floats]:
+        """Each post's label and the confidence in it."""
+        shares = softmax(logits)
+        if self.labels == POLARITIES and self.method == METHODS[0] and len(self.learnt) < _DECISIVE:
+            scores = Scores.of(shares, shares, shares[:, NEUTRAL], np.ones(len(shares), bool))
+            return scores.sentiment.astype(np.intp), scores.confidence
+        return shares.argmax(axis=1), shares.max(axis=1)
+
     @cached_property
     def _columns(self) -> Floats:
         """Each label's weights, and then a zero for the words that it does not know."""
         return np.ascontiguousarray(np.pad(self.weights, ((0, 1), (0, 0))).T)
-
-
-def choose(labels: tuple[str, ...], logits: Floats) -> tuple[Ints, Floats]:
-    """Each post's label and the confidence in it. Among the three sentiments, a torn post is neutral."""
-    shares = softmax(logits)
-    if labels == POLARITIES:
-        scores = Scores.of(shares, shares, shares[:, NEUTRAL], np.ones(len(shares), bool))
-        return scores.sentiment.astype(np.intp), scores.confidence
-    return shares.argmax(axis=1), shares.max(axis=1)
 
 
 def as_own(model: Model) -> OwnModel | None:

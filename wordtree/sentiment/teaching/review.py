@@ -10,6 +10,8 @@ from wordtree.text import tokenise
 
 # What is left of a word's worth each time that a labelled post has it.
 _FADING = 0.5
+# Past this much doubt, posts are merely mixed or sarcastic, and would fill the whole queue.
+_MOST_DOUBT, _UNREAD = 0.5, 0.05
 
 
 def most_instructive(texts: pl.Series, confidence: Floats, labelled: pl.Series, count: int) -> Ints:
@@ -19,7 +21,7 @@ def most_instructive(texts: pl.Series, confidence: Floats, labelled: pl.Series, 
     offered, taught = table[: len(texts)], table[len(texts) :]
     worth = np.log(np.bincount(offered.indices, minlength=table.shape[1]).clip(min=1))
     worth *= _FADING ** np.bincount(taught.indices, minlength=table.shape[1])
-    doubt = np.nan_to_num(1 - confidence, nan=0.05) + 1e-6
+    doubt = np.nan_to_num(1 - confidence, nan=_UNREAD).clip(1e-6, _MOST_DOUBT)
     chosen: list[int] = []
     for _ in range(min(count, len(texts))):
         value = doubt * np.sqrt(offered @ worth + 0.1)

@@ -1,7 +1,6 @@
 """Posts as a user's model sees them: bags of words, with some names masked or some words cut out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -83,8 +82,12 @@ def masked(tokens: Tokens, names: Sequence[str]) -> Tokens:
         for step, term in enumerate(phrase[1:], 1):
             first = first[matching_keys(keys, term).to_numpy().take(forms[first + step])]
         pieces[words.pieces[first[:, None] + np.arange(len(phrase))]] = len(keys)
-    return replace(
-        tokens, pieces=pieces, forms=pl.concat([tokens.forms, tokenise(pl.Series([_BLANK])).forms])
+    # A name of several words is one blank, or its length would tell it apart.
+    blank = pieces == len(keys)
+    repeats = np.setdiff1d(np.flatnonzero(blank[1:] & blank[:-1]) + 1, tokens.starts)
+    every = pl.concat([tokens.forms, tokenise(pl.Series([_BLANK])).forms])
+    return Tokens(
+        tokens.texts, np.delete(pieces, repeats), tokens.starts - repeats.searchsorted(tokens.starts), every
     )
 
 
