@@ -30,8 +30,8 @@ def reference() -> str:
     parts = [
         "# Commands",
         "<!-- Made from the code by docs/build.py. -->",
-        "INPUT is any number of [files](formats.md), [collections](collections.md), folders or globs, or `-` for stdin.\n"
-        "Data goes to stdout, and progress, counts and warnings to stderr; `-q` leaves only the warnings. The exit\n"
+        "INPUT is any number of [files](formats.md), [collections](collections.md), folders or globs, or `-` for\n"
+        "stdin. Data goes to stdout, and progress, counts and warnings to stderr; `-q` leaves only the warnings. The exit\n"
         "status is 0 when done, 1 for no hits, and 2 for bad input or usage.",
     ]
     for name, command in commands.items():
@@ -81,6 +81,7 @@ def pictures():
 
     posts = wordtree.load(SAMPLE)
     posts.draw("tram", rows=14).save(DOCS / "images/tram.svg")
+    posts.report("tram", source=SAMPLE.name).save(DOCS / "images/report.svg")
     listener = listen(Serving(port=0))
     threading.Thread(target=make_server(Workspace(posts, [SAMPLE.name]), listener).run, daemon=True).start()
     with sync_playwright() as playwright:

@@ -14,7 +14,9 @@ from wordtree.options import Reading
 
 @pytest.fixture(scope="module")
 def scheduler():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
         yield cluster.scheduler_address
 
 
@@ -83,7 +85,7 @@ def test_trouble_is_one_clear_error(tmp_path, exports, scheduler, monkeypatch):
         wordtree.load(tmp_path / exports / "part1.csv", cluster=scheduler, text_column="nope").draw("tram")
     monkeypatch.setattr(spreading, "PATIENCE", 1)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as idle,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as idle,
         pytest.raises(wordtree.WordtreeError, match="no workers"),
     ):
         wordtree.load(tmp_path / exports, cluster=idle.scheduler_address).draw("tram")

@@ -12,6 +12,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
@@ -21,6 +22,7 @@ import polars as pl
 from wordtree.errors import WordtreeError, missing_extra
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import Segment, make_segment
+from wordtree.opening import SAMPLED_POSTS
 from wordtree.options import Reading
 from wordtree.progress import progress
 from wordtree.read import Input, account, read_apart, superseded
@@ -35,6 +37,14 @@ if TYPE_CHECKING:
 
 PATIENCE = 60
 """How many seconds to wait while a cluster has no workers."""
+# A process for each core, on free loopback ports, with no dashboard.
+_LOCAL: dict[str, Any] = {
+    "threads_per_worker": 1,
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+    "silence_logs": logging.ERROR,
+}
 _Result = TypeVar("_Result")
 
 
@@ -64,9 +74,13 @@ class Cluster:
         return posts.filter(~superseded(posts))
 
     def sample(self) -> pl.DataFrame:
-        """The first batch will do to suggest a word from."""
-        files = (read_apart(file, base=Path.cwd(), **vars(self.reading))[0] for file in self.files)
-        return next(batch for batches in files for batch in batches)
+        """The first posts will do to suggest a word from."""
+        posts = pl.DataFrame()
+        for file in self.files:
+            posts = joined([posts, *islice(read_apart(file, base=Path.cwd(), **vars(self.reading))[0], 1)])
+            if posts.height >= SAMPLED_POSTS:
+                break
+        return posts.head(SAMPLED_POSTS)
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
         work = partial(_segment, self.model, empty.model.name, either_of(about) if about else None)
@@ -156,17 +170,10 @@ def _connected(address: str) -> Iterator["Client"]:
         raise missing_extra("--cluster", "cluster") from None
     with ExitStack() as stack:
         try:
-            # A process for each core, on loopback, with no dashboard.
-            own = {
-                "threads_per_worker": 1,
-                "host": "127.0.0.1",
-                "dashboard_address": None,
-                "silence_logs": logging.ERROR,
-            }
-            cluster = stack.enter_context(LocalCluster(**own)) if address == "local" else address
+            cluster = stack.enter_context(LocalCluster(**_LOCAL)) if address == "local" else address
             client = stack.enter_context(Client(cluster, timeout=10, set_as_default=False))
         except (OSError, ValueError):
             raise WordtreeError(
-                f"Cannot reach a Dask scheduler at {address[:80]!r}. Try one such as tcp://host:8786, or --cluster local."
+                f"Cannot reach a Dask scheduler at {address[:80]!r}. Try tcp://HOST:8786, or --cluster local."
             ) from None
         yield client

@@ -1,7 +1,9 @@
 """Where the posts of a `Posts` come from before they are indexed: a table in memory, or a collection."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -16,7 +18,7 @@ from wordtree.store import Collection, is_collection
 from wordtree.store.adding import batches_of
 from wordtree.text.keyword import Keyword, either_of
 
-_SAMPLED_POSTS = 30_000
+SAMPLED_POSTS = 30_000
 
 
 class Unindexed(Protocol):
@@ -67,7 +69,7 @@ class _Read:
         return self.posts
 
     def sample(self) -> pl.DataFrame:
-        return self.posts.gather_every(self.posts.height // _SAMPLED_POSTS + 1)
+        return self.posts.gather_every(self.posts.height // SAMPLED_POSTS + 1)
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
         return empty.with_posts(
@@ -91,7 +93,8 @@ class _Stored:
             return collection.table()
 
     def sample(self) -> pl.DataFrame:
-        return _Read(self.table()).sample()
+        with Collection(self.path) as collection, closing(collection.batches()) as batches:
+            return _Read(joined(islice(batches, 2))).sample()
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
         with Collection(self.path) as collection:

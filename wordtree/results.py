@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from click import unstyle
 
-from wordtree.draw import convert, export
+from wordtree.draw import convert, export, pdf
 from wordtree.draw.picture import tree_svg
 from wordtree.errors import WordtreeError
 from wordtree.files import format_of, write_file
@@ -52,7 +52,9 @@ class Tree:
                     if self.look.theme != "auto"
                     else tree_svg(self.graph, replace(self.look, theme="light"))
                 )
-                return convert.to_png(svg) if format == "png" else convert.to_pdf(svg)
+                return (
+                    convert.to_png(svg) if format == "png" else pdf.to_pdf([svg], self.graph.graph["keyword"])
+                )
             case "json":
                 return (json.dumps(self.to_dict(), ensure_ascii=False) + "\n").encode()
             case "graphml":

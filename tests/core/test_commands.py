@@ -150,3 +150,13 @@ def test_serve_opens_the_samples_and_a_busy_port_is_named(command, tmp_path):
             server.terminate()
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", int(port))) != 0
+
+
+def test_a_document_goes_through_every_command_and_says_where_each_line_is(command, tmp_path, posts):
+    (tmp_path / "speech.md").write_text("We want tea.\n\nWe shall have\ntea today. Then cake.\n")
+    for name in ("posts", "classify"):
+        rows = [json.loads(line) for line in command(name, "speech.md", posts).stdout.splitlines()]
+        assert [row["source"] for row in rows] == ["speech.md"] * 3 + [None] * 2
+    assert re.search(
+        r"speech.md, line 3 +We shall have tea today", command("kwic", "tea", "speech.md").stdout
+    )

@@ -83,6 +83,12 @@ def test_real_posts_fit(page, tmp_path, shared):
         check(page, tmp_path, posts.draw(keyword))
 
 
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_labels_can_be_written_as_pdf(name):
+    posts, keyword = AWKWARD[name]
+    assert wordtree.load(posts).draw(keyword).to_bytes("pdf").startswith(b"%PDF")
+
+
 def test_a_long_sentence_is_cut_with_a_mark_and_fits_a_narrow_window(page, tmp_path):
     wordtree.load([f"tea {LONG}"]).draw("tea").save(tmp_path / "tree.svg")
     page.set_viewport_size({"width": 800, "height": 600})

@@ -26,6 +26,8 @@ _ORDER = (
     "remove",
     "train",
     "evaluate",
+    "explain",
+    "corrections",
 )
 
 

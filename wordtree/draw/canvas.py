@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import svgwrite
@@ -119,29 +118,20 @@ class Canvas:
         whole = "".join(span.text for span in spans)
         self._written.append(whole)
         if typeface.is_covered(whole) and not right_to_left:
-            self._flow([x], y, spans, anchor)
+            self._flow(x, y, spans, anchor)
             return
         # Renderers pick one font for a whole run, so other scripts and emoji are placed piece by piece.
         pieces = [piece for span in spans for piece in _pieces(span, right_to_left)]
         if anchor == "middle" and len(pieces) > 1:
             x, anchor = x - sum(piece.width for piece in pieces) / 2, "start"
         outwards = -1 if anchor == "end" else 1
-        placed = []
         for piece in pieces[::outwards]:
-            core = piece.text.strip(" ")
-            gap = piece._replace(text=piece.text[::outwards].partition(core[::outwards] or "x")[0]).width
-            if core:
-                placed.append(
-                    (
-                        x + outwards * gap,
-                        piece._replace(text=f"\u202b{core}\u202c" if right_to_left else core),
-                    )
-                )
+            if core := piece.text.strip(" "):
+                gap = piece._replace(text=piece.text[::outwards].partition(core[::outwards])[0]).width
+                gap += typeface.EMOJI_MARGIN * piece.size * bool(typeface.EMOJI.fullmatch(core))
+                text = f"\u202b{core}\u202c" if right_to_left else core
+                self._flow(x + outwards * gap, y, [piece._replace(text=text)], anchor)
             x += outwards * piece.width
-        # Within one element, text that reads from the right would be reordered across the pieces.
-        apart = right_to_left or RIGHT_TO_LEFT.search(whole)
-        for run in [[each] for each in placed] if apart else [placed[::outwards]]:
-            self._flow([at for at, _ in run], y, [piece for _, piece in run], anchor)
 
     def svg(
         self, width: float, height: float, title: str, description: str = "", *, in_page: bool = False
@@ -170,22 +160,18 @@ class Canvas:
         drawing.add(self._body)
         return str(drawing.tostring())
 
-    def _flow(self, xs: Sequence[float], y: float, spans: Sequence[Span], anchor: str) -> None:
-        """One text element. Spans beyond the last of `xs` run on from the one before."""
+    def _flow(self, x: float, y: float, spans: Sequence[Span], anchor: str) -> None:
         if not spans:
             return
         if len(spans) == 2 and spans[1].text.startswith(" "):
             # librsvg and resvg drop a space that starts a span, but keep one that ends the span before.
             spans = [spans[0]._replace(text=spans[0].text + " "), spans[1]._replace(text=spans[1].text[1:])]
         text = self._drawing.text(spans[0].text)
-        text.attribs |= {"x": f"{xs[0]:.1f}", "y": f"{y:.1f}"} | self._style(spans[0])
+        text.attribs |= {"x": f"{x:.1f}", "y": f"{y:.1f}"} | self._style(spans[0])
         if anchor != "start":
             text.attribs["text-anchor"] = anchor
-        for x, span in zip_longest(xs[1:], spans[1:]):
-            place = {} if x is None else {"x": f"{x:.1f}"}
-            text.add(self._drawing.tspan(span.text)).attribs |= (
-                {"font-weight": 400} | self._style(span) | place
-            )
+        for span in spans[1:]:
+            text.add(self._drawing.tspan(span.text)).attribs |= {"font-weight": 400} | self._style(span)
         self._parent.add(text)
 
     def _style(self, span: Span) -> dict[str, Any]:

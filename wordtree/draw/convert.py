@@ -1,15 +1,10 @@
-"""An SVG as PNG or PDF, in the bundled font. The system's fonts supply emoji and other scripts."""
+"""An SVG as PNG, in the bundled font. The system's fonts supply emoji and other scripts."""
 
 import math
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 
 from wordtree.draw.typeface import FOLDER, WEIGHTS
 from wordtree.errors import WordtreeError
-
-if TYPE_CHECKING:
-    from svg2pdf_py import FontDatabase
 
 MAX_PIXELS = 80_000_000
 _FONTS = [str(FOLDER / f"inter-{weight}.otf") for weight in WEIGHTS]
@@ -25,20 +20,3 @@ def to_png(svg: str) -> bytes:
     if zoom < 0.75:
         raise WordtreeError("This picture is too large for a legible PNG. Try fewer --rows, or .svg or .pdf.")
     return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=zoom, font_files=_FONTS))
-
-
-def to_pdf(svg: str) -> bytes:
-    import svg2pdf_py
-
-    return bytes(svg2pdf_py.svg_to_pdf(svg, _pdf_fonts()))
-
-
-@cache
-def _pdf_fonts() -> "FontDatabase":
-    from svg2pdf_py import FontDatabase
-
-    fonts = FontDatabase()
-    for path in _FONTS:
-        fonts.load_font_file(path)
-    fonts.load_system_fonts()
-    return fonts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -55,17 +56,28 @@ def tree_text(graph: "DiGraph[str]", columns: int, say: Voice) -> str:
 def concordance_text(lines: pl.DataFrame, columns: int) -> Iterator[str]:
     """Lines with colour codes, aligned on the keyword."""
     matches = [_one_line(match) for match in lines["match"]]
+    places = [""] * lines.height
+    if lines.columns[-2:] == ["source", "place"]:
+        places = [
+            shortened(
+                _one_line(f"{PurePath(source).name}, {place or ''}"), columns // 4, _cells, keep_end=True
+            )
+            if source
+            else ""
+            for source, place in lines.select("source", "place").iter_rows()
+        ]
+    margin = max(map(_cells, places), default=0)
     middle = min(max(map(_cells, matches), default=0), max(columns // 3, 8))
-    room = max((columns - middle - 3) // 2, 8)
-    for match, (before, after, label) in zip(
-        matches, lines.select("before", "after", "sentiment").iter_rows(), strict=True
-    ):
+    room = max((columns - margin - middle - 4) // 2, 8)
+    contexts = lines.select("before", "after", "sentiment").iter_rows()
+    for match, place, (before, after, label) in zip(matches, places, contexts, strict=True):
         before = shortened(_one_line(before).lstrip(), room, _cells, keep_end=True)
         match = shortened(match, middle, _cells)
         after = shortened(_one_line(after).rstrip(), room + middle - _cells(match), _cells)
         ink = label if label in SIGNS else "plain"
         sign = _paint(SIGNS.get(label, "·" if label == "neutral" else "?"), ink)
-        yield f"{sign} {' ' * (room - _cells(before))}{before}{_paint(match, ink, bold=True)}{after}"
+        gap = " " * (bool(margin) + margin - _cells(place) + room - _cells(before))
+        yield f"{sign} {_paint(place, 'faint') if place else ''}{gap}{before}{_paint(match, ink, bold=True)}{after}"
 
 
 def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Voice) -> Iterator[str]:

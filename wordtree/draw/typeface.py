@@ -23,7 +23,9 @@ _MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 EMOJI = re.compile(
     f"([\U0001f1e6-\U0001f1ff]{{2}}|[#*0-9]\ufe0f?\u20e3|{_PICTURE}{_MARKS}(?:\u200d{_PICTURE}{_MARKS})*)"
 )
-_EMOJI_WIDTH = 1.27
+# In ems. Emoji are bitmaps whose boxes are rounded outwards, so each gets a margin on both sides.
+EMOJI_MARGIN = 0.07
+_EMOJI_WIDTH = 1.25 + 2 * EMOJI_MARGIN
 
 
 @cache

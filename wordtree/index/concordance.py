@@ -49,16 +49,15 @@ def rounded(probabilities: np.typing.NDArray[np.floating]) -> pl.Series:
 def beside(ours: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     """Our columns, then those of the posts that users see. Theirs give way with a suffix where names clash."""
     shown = posts.select(own_columns(posts))
-    if posts["_source"].null_count() < posts.height:
-        ours = ours.with_columns(source=posts["_source"], place=posts["_place"])
-    taken = {*ours.columns, *shown.columns}
-    for name in ours.columns:
-        if name in shown.columns:
-            free = name
-            while free in taken:
-                free += "_original"
-            shown = shown.rename({name: free})
-    return pl.DataFrame([*ours.get_columns(), *shown.get_columns()])
+    is_prose = posts["_source"].null_count() < posts.height
+    origin = posts.select(source="_source", place="_place") if is_prose else pl.DataFrame()
+    taken = {*ours.columns, *origin.columns, *shown.columns}
+    for name in {*ours.columns, *origin.columns} & set(shown.columns):
+        free = name
+        while free in taken:
+            free += "_original"
+        shown = shown.rename({name: free})
+    return pl.DataFrame([*ours, *shown, *origin])
 
 
 def _cut(places: pl.DataFrame) -> pl.DataFrame:
