@@ -51,7 +51,7 @@ def paint_estimates(
     canvas: Canvas, width: float, lines: Sequence[Line], ticks: Sequence[str], limit: float
 ) -> float:
     """Dots with their intervals, on a scale from -limit to limit that has evenly spaced ticks."""
-    left, room = _columns(lines, width, 0.42)
+    left, room = _columns(lines, width, 0.48)
     left, room, height = left + 12, room - 24, _ROW * len(lines)
     for place, tick in enumerate(ticks):
         x = left + room * place / (len(ticks) - 1)

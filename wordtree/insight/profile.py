@@ -116,7 +116,7 @@ class Profile:
     def emotions(self) -> dict[str, Estimate]:
         """The share of scored posts that show each emotion. A post may show several, or none."""
         scores = self.selection.corpus.scores(self.selection.rows)
-        scored = int((scores.sentiment != UNSCORED).sum())
+        scored = int(np.isfinite(scores.emotions[:, 0]).sum())
         counts = (scores.emotions >= 0.5).sum(axis=0).tolist()
         return {name: share_of(count, scored) for name, count in zip(EMOTIONS, counts, strict=True)}
 

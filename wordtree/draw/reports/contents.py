@@ -132,4 +132,6 @@ def _subtitle(profiles: Sequence[Profile], origin: Origin, say: Voice) -> str:
             say("From {posts}", posts=posts(origin.posts, say)),
             *([say.days(min(days), max(days))] if days else []),
         ]
-    return " · ".join([*parts, *filters_of(origin, profiles[0], say)])
+    # The dates of the posts stand for the filters on them.
+    others = {name: value for name, value in origin.conditions.items() if name not in ("since", "until")}
+    return " · ".join([*parts, *filters_of(replace(origin, conditions=others), profiles[0], say)])

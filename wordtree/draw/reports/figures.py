@@ -150,7 +150,11 @@ class Figures:
         lines = self.marked_lines(
             terms, "{share}, was {other}", partial(self.href_within, **hot.period.filters)
         )
-        return self.terms(title, caption + self.doubt(terms), lines) if terms else Figure(title, caption)
+        return (
+            self.terms(title, caption + self.doubt(terms) * bool(sure), lines)
+            if terms
+            else Figure(title, caption)
+        )
 
     def topics(self, topics: Sequence[Topic]) -> Figure:
         say = self.say

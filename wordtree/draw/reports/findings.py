@@ -50,7 +50,7 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
         n=pair.both,
     )
     gap += " " + say(
-        "{one} against {other}, a gap of {gap} points (95% interval {interval}).",
+        "{one} against {other}, a gap of {gap} (95% interval {interval}).",
         one=signed(one, say),
         other=signed(other, say),
         gap=signed(one - other, say),
@@ -63,7 +63,11 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
         meaning = say("That is unlikely to be chance, and the effect is {size}.", size=say(size))
     else:
         title = say("No clear difference between {first} and {second}", **names)
-        meaning = say("That could be chance.")
+        meaning = say(
+            "With several pairs tested, that could be chance."
+            if test.is_significant
+            else "That could be chance."
+        )
     figures = [
         f"t = {decimal(test.t, say)}",
         p_value(pair.corrected_p or 0, say) + (f" ({say('corrected')})" if pair.pairs > 1 else ""),

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from wordtree.arrays import tally
 from wordtree.draw.captions import conditions_of
 from wordtree.draw.reports.document import Block, Facts, Heading
 from wordtree.draw.reports.wording import clipped, listed, name_of, posts
@@ -32,7 +35,7 @@ def method_of(profiles: Sequence[Profile], origin: Origin, say: Voice, *, is_tes
         (say("Dates"), _dates(filled, say)),
         (say("Filters"), "; ".join(filters_of(origin, profiles[0], say)) or say("None.")),
         (say("Copies"), _copies(filled, origin, say)),
-        (say("Model"), _model(profiles[0], say)),
+        (say("Model"), _model(filled, say)),
         (
             say("Unscored"),
             _each(
@@ -101,18 +104,25 @@ def _copies(profiles: Sequence[Profile], origin: Origin, say: Voice) -> str:
     return f"{say('Reposts, and repeats of six words or more, count once. Not counted:')} {counts}"
 
 
-def _model(profile: Profile, say: Voice) -> str:
-    corpus = profile.selection.corpus
-    model = say(
-        "Labels are a model's estimates, and some are wrong, most of all for irony. The model is {name}.",
-        name=corpus.model.name,
-    )
-    if corpus.own_labels is None:
-        return model
-    return (
-        f"{say('Colours show the labels in the column “{column}”.', column=corpus.own_labels.column)} "
-        + say("Any other label is an estimate by the model {name}.", name=corpus.model.name)
-    )
+def _model(profiles: Sequence[Profile], say: Voice) -> str:
+    corpus = profiles[0].selection.corpus
+    if corpus.own_labels:
+        parts = [
+            say("Colours show the labels in the column “{column}”.", column=corpus.own_labels.column),
+            say("Any other label is an estimate by the model {name}.", name=corpus.model.name),
+        ]
+    else:
+        message = (
+            "Labels are a model's estimates, and some are wrong, most of all for irony. The model is {name}."
+        )
+        parts = [say(message, name=corpus.model.name)]
+    rows, _ = tally(np.concatenate([each.selection.rows for each in profiles]))
+    is_corrected = corpus.corrected(rows) | corpus.corrected(rows, profiles[0].scheme)
+    if corrected := int(is_corrected.sum()):
+        parts.append(
+            say("{n} post's label was set by the user.|{n} posts' labels were set by the user.", n=corrected)
+        )
+    return " ".join(parts)
 
 
 def _counting(profiles: Sequence[Profile], say: Voice) -> str:
@@ -146,6 +156,8 @@ def _uncertainty(say: Voice, *, is_tested: bool) -> str:
 def _each(profiles: Sequence[Profile], values: Sequence[str], say: Voice) -> str:
     if len(profiles) == 1:
         return f"{values[0]}."
+    if len(set(values)) == 1:
+        return say("{value} in each group.", value=values[0])
     pairs = zip(profiles, values, strict=True)
     return (
         listed(

@@ -21,10 +21,11 @@ def quoted(text: str) -> str:
 
 
 def name_of(profile: Profile, say: Voice) -> str:
-    """A keyword in quotes, and any other group as it is."""
+    """A keyword or a column's value in quotes, and a period or a file as it is."""
     if not profile.name:
         return say("All posts")
-    return quoted(profile.name) if profile.name == profile.search.get("q") else clipped(profile.name)
+    is_quoted = profile.name == profile.search["q"] or profile.search.keys() & {"where", "lang"}
+    return quoted(profile.name) if is_quoted else clipped(profile.name)
 
 
 def label_of(profile: Profile) -> str:
