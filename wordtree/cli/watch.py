@@ -56,6 +56,10 @@ def command(words: tuple[str, ...], **options: Any) -> None:
     keywords = list(dict.fromkeys(map(parse_keyword, words)))
     if len(keywords) > MAX_KEYWORDS:
         raise WordtreeError(f"Watch at most {MAX_KEYWORDS} keywords at once. Join related ones with |.")
+    if Counting.pick(options).stem:
+        raise WordtreeError(
+            "Only the forms that a keyword names are collected. Try 'delay*' in place of --stem."
+        )
     collecting, serving, reading = Collecting.pick(options), Serving.pick(options), Reading.pick(options)
     keep, plan = Span.of("keep", collecting.keep), Plan.of(Telling.pick(options))
     view = Filters.pick(options).changed() | Counting.pick(options).changed()

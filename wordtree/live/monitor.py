@@ -154,6 +154,8 @@ class Monitor:
         if self.links:
             self._take()
             self._save(patience=None)
+            if self._follower.catch_up():
+                self._save(patience=None)  # The last posts may have pushed others past the retention limit.
             self.collection.erase()
 
     def _store(self) -> None:

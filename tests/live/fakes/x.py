@@ -9,7 +9,7 @@ from live.fakes.server import Fake
 
 TOKEN = "AAAA-a-token-for-tests"
 WEEK = 7 * 86_400
-_serial = count(1)
+_serial = count(1000)
 
 
 def id_at(moment):

@@ -75,9 +75,8 @@ class Mastodon(Source):
                 for tag in self.tags:
                     self._read_timeline(link, tag)
             if last and now - last > _NOTICEABLE_GAP and not self.only_tags:
-                link.missed(
-                    last, now, "Only posts with the keyword as a hashtag could be recovered.", time=now
-                )
+                link.missed(last, now, "Only posts with the keyword as a hashtag could be recovered.")
+            link.send(Delivery(cursor={"time": now}))
             with suppress(requests.RequestException):
                 self._listen(link, response)
         if not link.stopping:

@@ -48,9 +48,8 @@ class Replay(Source):
             if ready > sent:
                 link.send(Delivery(posts=self.posts[sent:ready], cursor={"sent": ready, "of": total}))
                 sent = ready
-            else:
-                link.wait(_STEP)
             self.clock = float(self._times[sent - 1]) if self._dated and sent else None
+            link.wait(_STEP)
         self.clock = float(self._times[-1]) if self._dated else None
 
     def _due(self, sent: int) -> NDArray[np.float64]:
