@@ -5,6 +5,8 @@ const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 const undoable = [];
 let turn = Promise.resolve();
 let hiding = 0;
+// A correction can leave a filtered view with no lines, and so with no form to take these words from.
+let wording = {};
 
 const toast = Object.assign(document.createElement("p"), { id: "taught", className: "unseen" });
 const words = Object.assign(document.createElement("span"), { role: "status" });
@@ -14,7 +16,7 @@ document.querySelector("main").append(toast);
 
 function tell(message, canUndo = false) {
   words.textContent = message;
-  undoButton.textContent = form()?.dataset.undo;
+  undoButton.textContent = wording.undo;
   undoButton.hidden = !canUndo;
   toast.classList.remove("unseen");
   clearTimeout(hiding);
@@ -26,7 +28,8 @@ function tell(message, canUndo = false) {
 
 /** One at a time and in order, so that a quick second key acts on what the first has left. */
 function inTurn(work) {
-  turn = turn.then(work).catch(() => tell(form()?.dataset.offline));
+  wording = form()?.dataset ?? wording;
+  turn = turn.then(work).catch(() => tell(wording.offline));
 }
 
 async function send(address, choice) {

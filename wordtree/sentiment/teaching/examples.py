@@ -13,7 +13,8 @@ from wordtree.sentiment.teaching.model import MAX_LABELS, POLARITIES, are_sentim
 from wordtree.sentiment.teaching.words import fingerprints
 from wordtree.text import Tokens, tokenise
 
-FEWEST = 10
+FEWEST, MOST = 10, 2_000_000
+_MOST_LOGITS = 20_000_000
 FOLDS = 5
 
 
@@ -62,6 +63,10 @@ class Examples:
 
     def check(self) -> None:
         """Raise `WordtreeError` unless there is enough here to learn from."""
+        if len(self) > (most := min(MOST, _MOST_LOGITS // min(max(len(self.labels), 1), MAX_LABELS))):
+            raise WordtreeError(
+                f"Learning takes at most {most:,} posts with these labels, not {len(self):,}. Try --last {most}."
+            )
         distinct = len(np.unique(self.fingerprints))
         if distinct < FEWEST:
             raise WordtreeError(

@@ -11,6 +11,7 @@ from wordtree.arrays import Ints, Mask
 
 Doubles = NDArray[np.float64]
 _STEPS = 150
+_NEVER = -5  # the logit of a label that no post has
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ def fit_classic(problem: Problem, method: str) -> Fitted:
 
     present = problem.present
     dense, words = (np.zeros((part.shape[1], len(present))) for part in (problem.dense, problem.bags))
+    dense[0, ~present] = _NEVER
     if present.sum() < 2:
         return Fitted(dense, words)
     estimator: Any = {

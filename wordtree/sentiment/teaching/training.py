@@ -68,14 +68,13 @@ def starting_point(examples: Examples, method: str, start: OwnModel | None, mask
             POLARITIES if all_three and are_sentiments(examples.labels) else examples.labels, method
         )
     elif new := [label for label in examples.labels if label not in start.labels]:
-        if not start.categories and are_sentiments(tuple(new)):
-            labels = tuple(label for label in POLARITIES if label in (*start.labels, *new))
-        elif start.categories:
-            labels = (*start.labels, *new)
-        else:
+        if are_sentiments(examples.labels) == bool(start.categories):
             raise WordtreeError(
-                f"{new[0][:60]!r} is no sentiment, and that model gives those. Leave out --model."
+                f"That model gives {', '.join(start.labels[:3])[:100]}, and {new[0][:60]!r} is a label of another kind. "
+                "Leave out --model."
             )
+        labels = (*start.labels, *new)
+        labels = labels if start.categories else tuple(label for label in POLARITIES if label in labels)
         spread = np.array([[old == label for label in labels] for old in start.labels], np.float32)
         start = replace(
             start,

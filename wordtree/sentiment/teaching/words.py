@@ -21,6 +21,7 @@ Digests = NDArray[np.uint64]
 _BLANK = "@_"
 # A repost that was cut short still starts as its original does.
 _TELLING_WORDS = 12
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def terms_of(tokens: Tokens) -> pl.Series:
@@ -105,9 +106,11 @@ def without(tokens: Tokens, cut: Mask) -> pl.Series:
 def fingerprints(tokens: Tokens) -> Digests:
     """A lasting number for each post, which its copies share."""
     words = words_of(tokens)
-    keys = tokens.forms["key"].gather(tokens.pieces.take(words.pieces)).to_list()
-    ends = np.minimum(words.starts[1:], words.starts[:-1] + _TELLING_WORDS)
-    openings = (
-        " ".join(keys[start:end]) for start, end in zip(words.starts.tolist(), ends.tolist(), strict=False)
-    )
-    return np.array([xxh3_64_intdigest(opening.encode()) for opening in openings], np.uint64)
+    spelt, lengths = digests(tokens.forms["key"]), np.diff(words.starts)
+    prints = np.zeros(len(lengths), np.uint64)
+    for place in range(_TELLING_WORDS):
+        posts = np.flatnonzero(lengths > place)
+        prints[posts] = (
+            prints[posts] * _SPREAD + spelt[tokens.pieces[words.pieces[words.starts[posts] + place]]]
+        )
+    return prints
