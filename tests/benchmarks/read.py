@@ -9,6 +9,7 @@ Each file is written to a temporary folder, read in a process of its own, and de
 import argparse
 import gzip
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -153,12 +154,17 @@ WRITERS = {
 
 
 def best_of(runs, job):
+    """The least time on the clock, and the least on all cores together."""
     seconds = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start, used = time.perf_counter(), processor_time()
         job()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds)
+        seconds.append((time.perf_counter() - start, processor_time() - used))
+    return [min(each) for each in zip(*seconds, strict=True)]
+
+
+def processor_time():
+    return sum(os.times()[:4])
 
 
 def measure(path, size, runs):
@@ -170,13 +176,13 @@ def measure(path, size, runs):
             for line in file:
                 json.loads(line)
 
-    seconds = best_of(runs, ours)
-    report = f"{path.name:16}{size:>10,} posts {path.stat().st_size / 1e6:6.0f} MB {seconds:6.2f} s"
+    seconds, work = best_of(runs, ours)
+    report = f"{path.name:16}{size:>10,} posts {path.stat().st_size / 1e6:6.0f} MB {seconds:6.2f} s, CPU {work:5.2f} s"
     if (status := Path("/proc/self/status")).exists():
         report += f"  peak {int(status.read_text().split('VmHWM:')[1].split()[0]) / 1024:5.0f} MB"
     if path.suffix == ".jsonl":
-        plain = best_of(runs, peer)
-        report += f"  json.loads {plain:6.2f} s ({plain / seconds:.1f}x)"
+        plain, plain_work = best_of(runs, peer)
+        report += f"  json.loads {plain:6.2f} s ({plain / seconds:.1f}x, CPU {plain_work / work:.1f}x)"
     print(report, flush=True)
 
 

@@ -80,6 +80,7 @@ def test_undecided_dates_name_the_option():
 def test_tweet_ids_decide_day_and_month(read):
     posts = read("a.csv", "id,date,text\n1380242611781386245,04/08/2021 19:34,tea\n")
     assert posts["created_at"][0].month == 4
+    assert posts["url"][0] == "https://x.com/i/status/1380242611781386245"
 
 
 def test_day_and_clock_in_separate_columns(read):

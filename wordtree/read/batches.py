@@ -171,7 +171,7 @@ def _read_list(items: list[Any], reading: Reading) -> Iterator[pl.DataFrame]:
 
 
 def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None:
-    if not versions.height:
+    if not reading.files:
         raise (
             reading.refusals[0]
             if reading.refusals

@@ -7,7 +7,7 @@ from wordtree.read.formats import DELETION_NOTICES, Format, Paths
 from wordtree.read.identity import DELETED
 from wordtree.read.markup import html_to_text, unescape, where
 from wordtree.read.reading import Reading
-from wordtree.read.table import RESERVED
+from wordtree.read.table import RESERVED, X_LINK
 
 _NO = ["", "0", "0.0", "false", "falso", "no", "n", "f", "não", "nao", "na", "n/a", "nan", "none", "null"]
 _NOTHING = pl.lit(None, pl.String)
@@ -161,11 +161,8 @@ def _identified(draft: pl.DataFrame, kind: Format, network: pl.Expr) -> pl.DataF
         edit = pl.when(col("_identity") != ids).then(ids.cast(pl.Int64, strict=False).clip(0, 1 << 62))
         draft = draft.with_columns(_version=col("_version").fill_null(edit))
     if kind.network == "x":
-        url = url.fill_null(
-            pl.when(col("_network") == "x", ids.cast(pl.UInt64, strict=False).is_not_null()).then(
-                "https://x.com/i/status/" + ids
-            )
-        )
+        is_id = (col("_network") == "x") & ids.cast(pl.UInt64, strict=False).is_not_null()
+        url = url.fill_null(pl.when(is_id).then(X_LINK + ids))
     if kind.network in ("bluesky", None) and draft["id"].str.starts_with("at://").any():
         page = ids.str.replace("at://", "https://bsky.app/profile/", literal=True)
         page = page.str.replace("/app.bsky.feed.post/", "/post/", literal=True)

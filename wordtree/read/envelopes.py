@@ -43,9 +43,16 @@ WRAPPERS = (
     *("tweets", "referenced_tweets", "referenced_posts", "replies"),
 )
 PATHS = (
-    *("meta.result_count", "matching_rules.id", "errors.title", "users.id", "users.username", "author_id"),
     *(
+        "meta.result_count",
+        "matching_rules.id",
+        "errors.title",
+        "users.id",
+        "users.username",
+        "author_id",
         "type",
+    ),
+    *(
         "source_platform",
         "event",
         "delete.status.id_str",
@@ -53,9 +60,17 @@ PATHS = (
         "username",
         "tweet_count",
         "_type",
+        "$type",
     ),
-    "$type",
 )
+_NO_OPTIONS = Reading()
+# In an object around some rows, these describe the whole and are not a post's text.
+_ABOUT = frozenset(("title", "description", "status", "summary", "subject"))
+_LISTS = {
+    *("statuses", "orderedItems", "posts", "feed", "records", "tweets", "items", "results", "children"),
+    *("data", "rows", "messages", "comments"),
+}
+_V2_PAGE = frozenset(("meta", "includes", "matching_rules", "__twarc", "errors"))
 _NOTICES = {
     **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notice{s}"),
     "errors": "error response{s}",
@@ -131,27 +146,6 @@ def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[
     return [(otherwise, record)]
 
 
-_NO_OPTIONS = Reading()
-_ABOUT = frozenset(("title", "description", "status", "summary", "subject"))
-_LISTS = frozenset(
-    (
-        "statuses",
-        "orderedItems",
-        "posts",
-        "feed",
-        "records",
-        "tweets",
-        "items",
-        "results",
-        "children",
-        "data",
-        "rows",
-        "messages",
-        "comments",
-    )
-)
-
-
 def _data(page: Record, depth: int) -> list[Found]:
     """`data` is where X's API, X's web pages, Zeeschuimer and Reddit all put their content."""
     data = page["data"]
@@ -172,9 +166,6 @@ def _data(page: Record, depth: int) -> list[Found]:
     if "source_platform" in page and page["source_platform"] in ("twitter.com", "x.com"):
         return [found if found[0] else ("unavailable", page) for found in unwrap(data, depth)]
     return unwrap(data, depth)
-
-
-_V2_PAGE = frozenset(("meta", "includes", "matching_rules", "__twarc", "errors"))
 
 
 def _by_id(includes: Record, *names: str) -> dict[str, Record]:
@@ -251,6 +242,18 @@ def _mastodon_event(event: Record, depth: int) -> list[Found]:
         return [("damaged", event)]
 
 
+def _mastodon_export(part: Record, depth: int) -> list[Found]:
+    """Likes and bookmarks are lists like the outbox, but of bare links."""
+    items = part.get("orderedItems")
+    if type(items) is not list:
+        return [("user profile{s}", part)]
+    return (
+        [("liked or saved link{s}", {})] * len(items)
+        if items and type(items[0]) is str
+        else unwrap(items, depth)
+    )
+
+
 def _x_deletion(notice: Record, depth: int) -> list[Found]:
     return [(X_DELETION, notice)] if type(notice["delete"]) is dict else _own_json(notice, depth)
 
@@ -274,5 +277,6 @@ _OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (
     (("data",), _data),
     (("delete",), _x_deletion),
     (("screen_name followers_count description",), _x_user),
+    (("orderedItems", "inbox outbox"), _mastodon_export),
     (("_type",), _snscrape_other),
 )

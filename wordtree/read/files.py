@@ -1,41 +1,27 @@
-"""Recognises a file by its content, opens whatever it is packed in, and hands it to its reader.
-
-Readers are imported as they are needed, so that a plain CSV pays for none of the others.
-"""
+"""Recognises a file by its content, opens whatever it is packed in, and hands it to its reader."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 import polars as pl
 
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
-from wordtree.read.inputs import PACKED, worth_reading
+from wordtree.read.identity import DELETED
+from wordtree.read.inputs import worth_reading
 from wordtree.read.reading import NoPostsError, Reading, because, brief
-from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks, whole_lines
+from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks
 from wordtree.read.table import finish
+from wordtree.read.text_files import read_text
 
 _ZIP, _PARQUET, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"PAR1\x15", b"\xd0\xcf\x11\xe0"
-_OTHER_KINDS = {
-    b"%PDF-": "a PDF. Save its text as .txt",
-    b"{\\rtf": "an RTF document. Save it as .txt",
-    b"SQLite format 3": "a database. Export its posts as CSV, or name a collection NAME.wordtree",
-    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"), "a picture. Try a CSV, JSON or .txt file"),
-    **dict.fromkeys((b"7z\xbc\xaf", b"Rar!\x1a"), "a 7-Zip or RAR archive. Unpack it first"),
-    b"version https://git-lfs": "a Git LFS pointer. Fetch the real file with git lfs pull",
-}
-_JSON = re.compile(
-    rb'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*[\[{"\d]|"[^\n]*"\s*[,\]]|\]\s*$))|[^\n]*\n\{"[^\n]*\}\s*\n\{"'
-)
-_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
-_HTML = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html[\s>])")
-_EVENTS = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +34,14 @@ class File:
     path: Path | None = None  # Where these very bytes are on the disk, if they are.
     sibling: Callable[[str], IO[bytes] | None] = lambda _: None
     depth: int = 0
+
+    def beside(self, name: str, reading: Reading) -> bytes:
+        """The text of another file in the same folder, if there is one."""
+        if (stream := self.sibling(name)) is None:
+            return b""
+        with stream:
+            blocks = utf8_blocks(metered(stream, self.meter, name, unpacking=self.depth > 0), reading)
+            return gathered(blocks, name, limits.DOCUMENT_BYTES, reading)
 
     def inside(self, stream: IO[bytes], name: str) -> "File":
         """Something that was packed in this file."""
@@ -79,7 +73,8 @@ def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
             yield from posts_of(file.name, lambda: reader(path, reading), reading)
     else:
         pace = _ahead if file.meter.on_disk else iter
-        yield from posts_of(file.name, lambda: pace(_read_text(file, magic, reading)), reading)
+        sibling = partial(file.beside, reading=reading)
+        yield from posts_of(file.name, lambda: pace(read_text(file.stream, sibling, reading)), reading)
 
 
 def _ahead(drafts: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -106,7 +101,7 @@ def posts_of(
     skipped, refusals, found = reading.skipped.copy(), len(reading.refusals), False
     try:
         for posts in finish(drafts(), reading):
-            found = True
+            found |= (posts["_version"] != DELETED).any()
             yield posts
     except NoPostsError as refusal:
         reading.refusals.append(refusal)
@@ -127,9 +122,7 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
             reading.refusals.append(
                 NoPostsError(f"{file.name} is a Word document. Save it as .txt or .html.")
             )
-        elif members.keys() & {"xl/workbook.xml", "xl/workbook.bin"} or {"mimetype", "content.xml"} <= set(
-            members
-        ):
+        elif members.keys() & _WORKBOOK_PARTS:
             from wordtree.read.binary_tables import read_workbook
 
             yield from posts_of(file.name, lambda: read_workbook(path, reading), reading)
@@ -173,108 +166,3 @@ def _on_disk(file: File) -> Iterator[Path]:
         with (scratch / "copy").open("wb") as copy:
             copyfileobj(file.stream, copy)
         yield scratch / "copy"
-
-
-def _read_text(file: File, magic: bytes, reading: Reading) -> Iterator[pl.DataFrame]:
-    for sign, what in _OTHER_KINDS.items():
-        if magic.startswith(sign):
-            raise NoPostsError(f"{file.name} is {what}.")
-    rest = utf8_blocks(file.stream, reading)
-    first = next(rest, b"")
-    if not first or first.isspace():
-        first += next(rest, b"")
-    if not first or first.isspace():
-        raise NoPostsError(f"{file.name} is empty. Check that the export finished.")
-    if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
-        raise NoPostsError(f"{file.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
-    suffixes = [suffix for suffix in PurePosixPath(file.name.lower()).suffixes if suffix not in PACKED]
-    suffix = suffixes[-1] if suffixes else ""
-    fence = re.match(rb"```json\w*", first)
-    head = first[fence.end() if fence else 0 :][: 1 << 16]
-    if re.match(rb"\s*(?:window\.YTD\.\w+\.part\d+|Grailbird\.data\.tweets_\w+)\s*=", head):
-        from wordtree.read.x_archive import read_x_archive
-
-        return read_x_archive(first, rest, lambda name: _sibling_blocks(file, name, reading), reading)
-    if suffix == ".js" and not _JSON.match(head):
-        raise NoPostsError(f"{file.name} is a script, not posts. Of an X archive, give data/tweets.js.")
-    if re.fullmatch(rb'(?:"?\w*id"?\s+)?(?:"?\d{15,20}"?\s+)+"?\d*"?', head) and reading.unit is None:
-        raise NoPostsError(
-            f"{file.name} is a list of post ids with no text. Ask its owner for the full posts."
-        )
-    if (_JSON.match(head) and suffix not in (".md", ".markdown")) or (
-        suffix in (".json", ".jsonl", ".ndjson") and re.match(rb'\s*["\[{]|.*\n\{"', head)
-    ):
-        from wordtree.read.json_files import read_json
-
-        return read_json(first[fence.end() :] if fence else first, rest, reading)
-    if _EVENTS.match(head):
-        from wordtree.read.json_files import read_events
-
-        return read_events(chain([first], rest), reading)
-    return _read_markup(chain([first], rest), head, suffix, reading) or _read_plain(
-        whole_lines(chain([first], rest), reading), suffix, reading
-    )
-
-
-def _sibling_blocks(file: File, name: str, reading: Reading) -> Iterator[bytes]:
-    if stream := file.sibling(name):
-        with stream:
-            blocks = utf8_blocks(metered(stream, file.meter, name, unpacking=True), reading)
-            yield gathered(blocks, name, limits.DOCUMENT_BYTES, reading)
-
-
-def _read_markup(
-    blocks: Iterator[bytes], head: bytes, suffix: str, reading: Reading
-) -> Iterator[pl.DataFrame] | None:
-    """Drafts if the file is a feed, a page or Markdown."""
-    tagged = head.lstrip().startswith(b"<")
-    is_page = bool(_HTML.match(head)) or (
-        suffix in (".html", ".htm", ".xhtml") and not _FEED.search(head[:500])
-    )
-    if (
-        not is_page
-        and tagged
-        and (_FEED.search(head) or head.lstrip().startswith(b"<?xml") or suffix == ".xml")
-    ):
-        from wordtree.read.feeds import read_feed
-
-        return iter(
-            [read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading, charset="utf-8")]
-        )
-    if is_page and suffix in (".csv", ".json", ".jsonl", ".rss", ".atom", ".xlsx", ".zip"):
-        raise NoPostsError(
-            f"{reading.name} is a web page, perhaps an error or a login page. Download it again."
-        )
-    if is_page or (suffix in (".md", ".markdown") and reading.unit != "line"):
-        from wordtree.read.documents import read_html, read_markdown
-
-        source = gathered(blocks, "a document", limits.DOCUMENT_BYTES, reading).decode()
-        return iter([(read_html if is_page else read_markdown)(source, reading)])
-    return None
-
-
-def _read_plain(blocks: Iterator[bytes], suffix: str, reading: Reading) -> Iterator[pl.DataFrame]:
-    from wordtree.read.delimited import find_layout, looks_like_table, read_delimited
-
-    first = next(blocks)
-    blocks = chain([first], blocks)
-    named_table = suffix in (".csv", ".tsv", ".tab")
-    if named_table or reading.unit is None:
-        layout = find_layout(first, reading)
-        if layout and (named_table or looks_like_table(layout, reading)):
-            return read_delimited(blocks, layout, reading)
-        if named_table:
-            raise NoPostsError(f"{reading.name} has no rows. Check that the export finished.")
-    if suffix in (".json", ".jsonl", ".ndjson", ".xlsx", ".zip", ".parquet") and reading.unit is None:
-        raise NoPostsError(
-            f"{reading.name} is plain text, not {suffix}. If it has a post a line, add --unit line."
-        )
-    from wordtree.read.documents import is_document, read_lines, read_prose
-
-    if reading.unit == "document" or (reading.unit is None and is_document(first)):
-        if reading.unit is None:
-            reading.note("read as a document, a sentence at a time (--unit line reads a post a line)")
-        return read_prose(blocks, reading)
-    if reading.unit is None:
-        reading.note("read as a post a line (--unit document joins lines into sentences)")
-    return read_lines(blocks, reading)

@@ -13,7 +13,7 @@ from wordtree.read import limits
 from wordtree.read.identity import with_keys
 from wordtree.read.markup import where
 from wordtree.read.reading import Reading
-from wordtree.read.times import UTC, with_times
+from wordtree.read.times import UTC, with_times, x_time
 
 SCHEMA = pl.Schema(
     {
@@ -31,6 +31,7 @@ SCHEMA = pl.Schema(
         "_place": pl.String(),
     }
 )
+X_LINK = "https://x.com/i/status/"
 RESERVED = frozenset({*SCHEMA, "_identity", "_row"})
 
 _LANGUAGE_NAMES = {
@@ -51,6 +52,7 @@ def finish(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.Data
     """Turn the drafts of one file into batches of the posts table."""
     tidied = (_tidy(draft, reading) for draft in drafts if draft.height)
     for posts in with_keys(with_times(tidied, reading), reading):
+        posts = _linked(posts) if posts["_network"].count() > posts["url"].count() else posts
         yield posts.select(*SCHEMA, *(pl.nth(n) for n, c in enumerate(posts.columns) if c not in RESERVED))
 
 
@@ -76,6 +78,13 @@ def _tidy(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         # Of two copies of one post, the longer is the one that was not cut.
         _version=pl.col("_version").fill_null(text.str.len_bytes().cast(pl.Int64)),
     )
+
+
+def _linked(posts: pl.DataFrame) -> pl.DataFrame:
+    """Link to X where a post's time agrees with the one in its id, which proves whose id it is."""
+    agrees = (x_time(pl.col("id")) - pl.col("created_at")).abs() < pl.duration(days=1)
+    link = pl.when(agrees, pl.col("_network") == "x").then(X_LINK + pl.col("id"))
+    return posts.with_columns(pl.col("url").fill_null(link))
 
 
 def _check_length(text: pl.Series, rows: pl.Series, reading: Reading) -> None:

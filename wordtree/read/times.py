@@ -93,7 +93,7 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.
         )
 
 
-def _x_time(ids: pl.Expr) -> pl.Expr:
+def x_time(ids: pl.Expr) -> pl.Expr:
     """When X made a post, which it writes into the id."""
     return ((ids.cast(pl.Int64, strict=False) // (1 << 22) + 1288834974657) * 1000).cast(UTC)
 
@@ -115,7 +115,7 @@ def _settle(order: str | None, draft: pl.DataFrame, times: pl.DataFrame, reading
         )
     if not proven:
         gaps = times.with_columns(draft["id"]).select(
-            (pl.col("dmy", "mdy") - _x_time(pl.col("id"))).abs().max() < pl.duration(days=1)
+            (pl.col("dmy", "mdy") - x_time(pl.col("id"))).abs().max() < pl.duration(days=1)
         )
         proven = {name for name in gaps.columns if gaps[name][0]}
     if len(proven) != 1:

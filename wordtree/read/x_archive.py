@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from itertools import chain
@@ -16,20 +16,17 @@ from wordtree.read.json_files import split_values
 from wordtree.read.json_values import decoded_as
 from wordtree.read.payloads import PayloadReader
 from wordtree.read.reading import NoPostsError, Reading, brief
+from wordtree.read.text_files import X_ASSIGNMENT, Sibling
 
-ASSIGNMENT = re.compile(rb"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
 _NOTES = ("note-tweet.js", *(f"note-tweet-part{n}.js" for n in range(1, 10)))
 _OPENING = 30
-
-# Gives the blocks of another file in the same folder, or none if it is not there.
-Sibling = Callable[[str], Iterator[bytes]]
 
 
 def read_x_archive(
     first: bytes, rest: Iterator[bytes], sibling: Sibling, reading: Reading
 ) -> Iterator[pl.DataFrame]:
     """Drafts from one part of an archive, with the owner's name and the whole text of long posts."""
-    assignment = ASSIGNMENT.match(first)
+    assignment = X_ASSIGNMENT.match(first)
     assert assignment
     holds = (assignment[1] or assignment[2]).decode()
     if holds not in ("tweet", "tweets"):
@@ -58,7 +55,7 @@ def read_x_archive(
 
 def _sibling_items(sibling: Sibling, name: str, reading: Reading) -> list[Record]:
     try:
-        text = b"".join(sibling(name))
+        text = sibling(name)
         items = json.loads(text.partition(b"=")[2].rstrip().removesuffix(b";")) if text else []
         return [item for item in items if type(item) is dict]
     except (ValueError, TypeError, RecursionError, WordtreeError):
