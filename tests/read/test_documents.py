@@ -112,6 +112,19 @@ def test_the_same_sentence_in_two_documents_counts_twice(write, tmp_path):
     assert read_posts([tmp_path / "f"]).height == 3
 
 
+def test_a_document_is_the_same_wherever_it_lies(write):
+    assert read_posts([write("a.txt", SPEECH), write("copy/b.txt", SPEECH)])["text"].to_list() == SENTENCES
+
+
+def test_paragraphs_wrapped_by_hand(read):
+    posts = read("a.txt", "It was late and the last tram\nhad gone. We\nwalked.\n\nThen it\nrained.")
+    assert posts["text"].to_list() == [
+        "It was late and the last tram had gone.",
+        "We walked.",
+        "Then it rained.",
+    ]
+
+
 def rss(body):
     return f"""<?xml version="1.0" encoding="ISO-8859-1"?><rss version="2.0"><channel><language>pt-br</language>
     <item><title>Chá &amp; pão</title><link>https://a.example/1</link><author>ada</author>

@@ -25,6 +25,8 @@ def is_document(block: bytes) -> bool:
     closing = [line for line, after in pairwise([*lines, ""]) if line and not after]
     if _in_paragraphs(filled, len(closing)):
         return True
+    if len(closing) > 1 and _run_on(lines, closing):
+        return True
     margin = sorted(map(len, filled))[len(filled) * 9 // 10]
     pairs = [(line, after.split()[0]) for line, after in pairwise(lines) if line and after]
     # A wrapped line stops mid-sentence because the next word would not fit.
@@ -48,9 +50,18 @@ def is_document(block: bytes) -> bool:
     )
 
 
+def _run_on(lines: list[str], closing: list[str]) -> bool:
+    """Paragraphs end as sentences do, while the lines within them stop mid-sentence, at whatever width."""
+    pairs = [(line, after.lstrip()) for line, after in pairwise(lines) if line and after]
+    running = sum(after[0].islower() and not _ENDS_SENTENCE.search(line) for line, after in pairs)
+    return (
+        running > len(pairs) / 2 and sum(bool(_ENDS_SENTENCE.search(it)) for it in closing) > len(closing) / 2
+    )
+
+
 def _in_paragraphs(lines: list[str], groups: int) -> bool:
     """Most of the text is in lines longer than posts are. Empty lines between them lower the bar."""
-    long = 200 if groups > max(1, len(lines) / 2) else 600
+    long = 200 if groups > max(1, len(lines) / 2) else 500
     return sum(len(line) for line in lines if len(line) > long) > sum(map(len, lines)) / 2
 
 

@@ -9,6 +9,7 @@ from wordtree.read.reading import Reading
 
 # The version of a row that only says that its post was deleted. It replaces the post, and then itself.
 DELETED = (1 << 63) - 1
+_OPENING_SENTENCES = 10
 _SPREAD = (
     0x1E3779B97F4A7C15  # Any large odd number: multiplying by it spreads a time or an id over all 64 bits.
 )
@@ -28,6 +29,7 @@ def with_keys(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.D
     """Key one file's posts: by `_identity`, or else by content and which repeat of that content each is."""
     digest = _lasting_hash if reading.lasting_keys else pl.Series.hash
     repeats, rows = _Repeats(), 0
+    documents: dict[str, str] = {}
     for draft in drafts:
         anonymous = draft["_identity"].is_null()
         if not anonymous.any():
@@ -36,7 +38,7 @@ def with_keys(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.D
             # With no other file to meet, a post that has no id is simply itself.
             keys = pl.int_range(rows, rows + draft.height, dtype=pl.UInt64, eager=True)
         else:
-            parts = (pl.col("author").fill_null(""), pl.col("_source").fill_null(""), "text")
+            parts = (pl.col("author").fill_null(""), _documents(draft, documents, digest), "text")
             content = draft.select(pl.concat_str(parts, separator="\x1f")).to_series()
             time = draft["created_at"].to_physical().fill_null(0).reinterpret(signed=False)
             keys = (digest(content) + time * _SPREAD).alias("_key")
@@ -45,6 +47,18 @@ def with_keys(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.D
             keys = keys.zip_with(anonymous, _named_keys(draft, digest))
         rows += draft.height
         yield draft.with_columns(_key=keys)
+
+
+def _documents(
+    draft: pl.DataFrame, known: dict[str, str], digest: Callable[[pl.Series], pl.Series]
+) -> pl.Expr:
+    """Which document each sentence is in. One is known by its opening, since its path may be typed in many ways."""
+    if not draft["_source"].count():
+        return pl.lit("")
+    openings = draft.group_by("_source").agg(pl.col("text").head(_OPENING_SENTENCES).str.join("\n"))
+    for source, name in zip(openings["_source"], digest(openings["text"]), strict=True):
+        known.setdefault(source, str(name))
+    return pl.col("_source").replace(known).fill_null("")
 
 
 def _named_keys(draft: pl.DataFrame, digest: Callable[[pl.Series], pl.Series]) -> pl.Series:
