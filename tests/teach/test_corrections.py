@@ -134,6 +134,8 @@ def test_retraining_generalises_outlasts_a_restart_and_can_be_taken_back(app, sk
     assert served.counts("starts").keys() == {"neutral"}
     assert app(skate).counts("sick") == retrained
     assert wordtree.load(skate).draw("sick").to_dict()["sentiment"]["positive"] == retrained["positive"]
+    measured = wordtree.load(skate).evaluate(label_column="label")
+    assert (len(measured), measured.accuracy > 0.9) == (240 - 16, True)
     assert app(skate).client.post("/go-back").status_code == 303
     assert app(skate).counts("sick") == corrected
     assert app(skate).workspace.teacher.retrain_if_due() is None

@@ -94,6 +94,8 @@ def evaluate(corpus: Corpus, given: Mapping[str, Any]) -> Measured:
             "Try another --label-column, or say what they mean with --labels."
         )
     direct = not how.changed() and (bool(given.get("model")) or are_sentiments(examples.labels))
+    if direct and not given.get("model") and isinstance(corpus.model, OwnModel):
+        model, name = corpus.model, "The retrained model"
     seen = np.isin(examples.fingerprints, model.learnt if isinstance(model, OwnModel) else [])
     if direct and (not seen.any() or (~seen).sum() >= FEWEST):
         said = f"{name}, on {int((~seen).sum()):,} labelled posts."

@@ -1,16 +1,20 @@
 """Fitting the layer: a penalised softmax that adds to a model's logits, or scikit-learn's classics from nothing."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
+from threadpoolctl import ThreadpoolController
 
 from wordtree.arrays import Ints, Mask
 
 Doubles = NDArray[np.float64]
 _STEPS = 150
+# On matrices this narrow, BLAS's threads only wait for one another.
+_one_thread = partial(ThreadpoolController().limit, limits=1)
 _NEVER = -5  # the logit of a label that no post has
 
 
@@ -69,9 +73,10 @@ def fit_softmax(problem: Problem, dense_spread: Doubles, word_spread: Doubles) -
 
     spread = np.concatenate([dense_spread, word_spread])
     start = np.zeros(len(spread) * offset.shape[1])
-    best = optimize.minimize(
-        cost, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "ftol": 1e-5, "maxcor": 5}
-    )
+    with _one_thread():
+        best = optimize.minimize(
+            cost, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "ftol": 1e-5, "maxcor": 5}
+        )
     weights = np.zeros((len(spread), len(present)))
     weights[:, present] = best.x.reshape(len(spread), -1) * spread[:, None]
     return Fitted(weights[:split], weights[split:])
@@ -96,7 +101,8 @@ def fit_classic(problem: Problem, method: str) -> Fitted:
     bags = sparse.csr_matrix(
         (problem.bags.data, problem.bags.indices, problem.bags.indptr), problem.bags.shape
     )
-    estimator.fit(bags, problem.targets.argmax(axis=1), sample_weight=problem.weights)
+    with _one_thread():
+        estimator.fit(bags, problem.targets.argmax(axis=1), sample_weight=problem.weights)
     if method == "bayes":
         rows = np.vstack([estimator.class_log_prior_, estimator.feature_log_prob_.T])
     else:

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from threadpoolctl import ThreadpoolController
 
 from wordtree.arrays import Ints
 from wordtree.errors import WordtreeError
@@ -36,7 +35,6 @@ _POSTS_TO_CHOOSE_BY = 2000
 # Among this many labels, a sentiment that never occurs is one that the user does not use.
 _TELLING_ABSENCE = 100
 _FOREIGN_SHARE = 0.2
-_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def starting_point(examples: Examples, method: str, start: OwnModel | None, mask
     elif new := [label for label in examples.labels if label not in start.labels]:
         if are_sentiments(examples.labels) == bool(start.categories):
             raise WordtreeError(
-                f"That model gives {', '.join(start.labels[:3])[:100]}, and {new[0][:60]!r} is a label of another kind. "
+                f"That model gives {', '.join(start.labels[:3])[:100]}, and {new[0][:60]!r} is of another kind. "
                 "Leave out --model."
             )
         labels = (*start.labels, *new)
@@ -86,8 +84,6 @@ def starting_point(examples: Examples, method: str, start: OwnModel | None, mask
     return replace(start, masks=tuple(dict.fromkeys([*start.masks, *masks])))
 
 
-# On matrices this small, BLAS's threads only wait for one another.
-@_THREADS.wrap(limits=1, user_api="blas")
 def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) -> OwnModel:
     """`train`, without asking whether there is enough to learn from."""
     posts, weights = _with_company(examples, start.labels, company)
