@@ -31,8 +31,8 @@ def reference() -> str:
         "# Commands",
         "<!-- Made from the code by docs/build.py. -->",
         "INPUT is any number of [files](formats.md), [collections](collections.md), folders or globs, or `-` for\n"
-        "stdin. Data goes to stdout, and progress, counts and warnings to stderr; `-q` leaves only the warnings. The exit\n"
-        "status is 0 when done, 1 for no hits, and 2 for bad input or usage.",
+        "stdin. Data goes to stdout, and progress, counts and warnings to stderr; `-q` leaves only the warnings.\n"
+        "The exit status is 0 when done, 1 for no hits, and 2 for bad input or usage.",
     ]
     for name, command in commands.items():
         usage = " ".join(command.collect_usage_pieces(click.Context(command)))

@@ -58,7 +58,13 @@ def load(*inputs: Any, **options: Any) -> "Posts":
     4
     """
     refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look, Spreading)
-    model, items = load_model(Labelling.pick(options).model), posts_among(_flattened(inputs))
+    # A model that `train` has just made can be given as it is.
+    model = (
+        options.pop("model")
+        if hasattr(options.get("model"), "score")
+        else load_model(Labelling.pick(options).model)
+    )
+    items = posts_among(_flattened(inputs))
     lessons = Lessons.of(items, model)
     lessons.announce()
     source: Unindexed

@@ -1,5 +1,6 @@
 """The `wordtree` command. Each module here that has a `command` is the subcommand of its name."""
 
+import gc
 import logging
 import os
 import sys
@@ -62,6 +63,8 @@ def main() -> None:
     """Run a command, and turn each error that a user can mend into one line on stderr."""
     # Batches already run side by side, and a second pool of threads inside each would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most of a short run is imports, whose many objects are no garbage. Looking through them takes a tenth of it.
+    gc.set_threshold(200_000)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
@@ -76,6 +79,7 @@ def main() -> None:
         status = _fail(" ".join(str(error).splitlines()), 1 if isinstance(error, NoHitsError) else 2)
     except click.Abort:
         status = 130
+    gc.freeze()
     sys.exit(status)
 
 

@@ -5,7 +5,7 @@ from operator import ior
 
 import numpy as np
 
-from wordtree.arrays import Ints, Mask, run_starts
+from wordtree.arrays import Ints, Mask, run_starts, tally
 from wordtree.index.corpus import Corpus
 from wordtree.text.forms import STEMMERS, other_forms, same_case
 from wordtree.text.keyword import ANY, Keyword, matching_keys
@@ -46,7 +46,7 @@ def _find_phrases(corpus: Corpus, keyword: Keyword, language: str | None) -> lis
     wanted = {term: _word_ids(corpus, term, language) for term in terms}
     # Longer words are rarer. One pass finds that word of every alternative.
     anchors = [max(phrase, key=lambda term: len(term.replace(ANY, ""))) for phrase in keyword.phrases]
-    found = _positions(corpus, np.unique(np.concatenate([wanted[term] for term in anchors])))
+    found = _positions(corpus, tally(np.concatenate([wanted[term] for term in anchors]))[0])
     firsts = []
     for phrase, anchor in zip(keyword.phrases, anchors, strict=True):
         at = found if len(anchors) == 1 else found[np.isin(corpus.words[found], wanted[anchor])]

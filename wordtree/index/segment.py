@@ -58,6 +58,10 @@ def in_batches(task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _R
     # Halves keep two cores busy on a table that would fit one batch.
     size = min(BATCH, max(BATCH // 10, -(-posts.height // 2)))
     batches = list(posts.iter_slices(size)) or [posts]
+    if len(batches) == 1:
+        # A new thread would compile every pattern again, which costs more than a small batch does.
+        yield work(posts)
+        return
     with progress(task, posts.height) as advance:
         for batch, result in zip(batches, in_threads(work, batches), strict=True):
             advance(batch.height)

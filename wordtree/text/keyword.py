@@ -41,9 +41,10 @@ class Keyword:
     def may_match(self, texts: pl.Series) -> pl.Series:
         """A quick test, true for every text with a hit and for few others."""
         clues = "|".join(pl.escape_regex(_clue(phrase)) for phrase in self.phrases)
-        text = pl.first()
-        test = text.str.contains(f"(?i){clues}") | text.str.contains(_RESPELT)
-        return texts.to_frame().lazy().select(test).collect().to_series()
+        found = texts.to_frame().lazy().select(pl.first().str.contains(f"(?i){clues}")).collect().to_series()
+        unusual = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+        respelt = texts.gather(unusual).to_frame().lazy().select(pl.first().str.contains(_RESPELT)).collect()
+        return found.scatter(unusual.filter(respelt.to_series()), True)
 
 
 @lru_cache(maxsize=4096)
