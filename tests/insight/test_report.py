@@ -3,6 +3,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
 
+import polars as pl
 import pytest
 from pypdf import PdfReader
 
@@ -233,3 +234,12 @@ def test_the_users_own_categories_colour_the_charts(samples):
     )
     assert "bus film market tram" in words
     assert "the column “topic”" in words
+
+
+def test_the_method_counts_the_users_corrections(tram):
+    corpus = tram.corpus
+    corrections = corpus.posts.select("_key")[1:3].with_columns(
+        scheme=pl.lit("sentiment"), label=pl.lit("negative"), corrected_at=START
+    )
+    report = wordtree.Posts(corpus.taught(corpus.model, corrections)).report("tram")
+    assert "2 posts' labels were set by the user" in words_in(report.to_bytes("svg"))
