@@ -1,9 +1,9 @@
 """Time collections and the live monitor, each through the real command. Linux only, for its memory figures.
 
-    python tests/benchmarks/live.py store POSTS.csv KEYWORD... [--peer "PYTHON peers.py"]
+    python tests/benchmarks/live.py store POSTS.csv KEYWORD...
     python tests/benchmarks/live.py watch POSTS.csv [--into NAME.wordtree] [--rate N] [--seconds N] [--keep N]
 
-`store` times `add`, drawing from the collection, and opening it to serve, beside the peer's `index` and `draw`.
+`store` gives the time and memory of `add`, of drawing from the collection, and of serving it.
 `watch` sends the texts through a fake Jetstream, all matching and 1% deleted soon after, while a reader
 polls the page as a browser does. It reports how long a post takes to be served, and memory over time.
 """
@@ -13,7 +13,6 @@ import csv
 import json
 import os
 import re
-import shlex
 import shutil
 import statistics
 import subprocess
@@ -52,19 +51,15 @@ def megabytes(running, field):
 
 
 def store(folder, given):
-    def report(job, ours, *peer_job):
-        line = f"{job}: {ours[0]:.2f} s, {ours[1]} MB"
-        if given.peer:
-            theirs = timed(*shlex.split(given.peer), *peer_job)[0]
-            line += f"; peer {theirs:.1f} s, {theirs / ours[0]:.1f}x"
-        print(line, flush=True)
+    def report(job, taken):
+        print(f"{job}: {taken[0]:.2f} s, {taken[1]} MB", flush=True)
 
     path = folder / "posts.wordtree"
-    report("add", timed(*WORDTREE, "add", given.posts, "--to", path), "index", given.posts)
+    report("add", timed(*WORDTREE, "add", given.posts, "--to", path))
     print(f"file: {path.stat().st_size / 1e6:.0f} MB")
     for keyword in given.keywords:
         runs = sorted(timed(*WORDTREE, "draw", keyword, path, "-o", folder / "tree.svg") for _ in range(3))
-        report(f"draw {keyword}", runs[1], "draw", given.posts, keyword)
+        report(f"draw {keyword}", runs[1])
     if given.keywords:
         began = time.perf_counter()
         served = Running(folder, "serve", path)
@@ -136,7 +131,7 @@ def main():
     parser.add_argument("job", choices=["store", "watch"])
     parser.add_argument("posts", type=lambda name: Path(name).resolve())
     parser.add_argument("keywords", nargs="*")
-    for name in ("--peer", "--into", "--keep"):
+    for name in ("--into", "--keep"):
         parser.add_argument(name)
     parser.add_argument("--rate", type=int, default=5000)
     parser.add_argument("--seconds", type=int, default=30)
