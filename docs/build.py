@@ -3,6 +3,7 @@
 import inspect
 import shutil
 import threading
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -21,12 +22,11 @@ def reference() -> str:
     groups = {
         name: _groups(command, click.Context(command, root, name)) for name, command in commands.items()
     }
-    everyone = [group for each in groups.values() for group in each.items()]
-    shared = {
-        heading: rows
-        for heading, rows in everyone
-        if heading != "Options" and everyone.count((heading, rows)) > 1
-    }
+    uses = Counter((heading, rows) for each in groups.values() for heading, rows in each.items())
+    shared = {}
+    for (heading, rows), count in uses.most_common():
+        if heading != "Options" and count > 1:
+            shared.setdefault(heading, rows)
     parts = [
         "# Commands",
         "<!-- Made from the code by docs/build.py. -->",
@@ -61,7 +61,7 @@ def _groups(command, context):
             groups.setdefault(getattr(parameter, "heading", "Options"), []).append(
                 parameter.get_help_record(context)
             )
-    return groups
+    return {heading: tuple(rows) for heading, rows in groups.items()}
 
 
 def _table(rows):

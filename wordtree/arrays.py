@@ -1,5 +1,6 @@
 """The few array moves that let Python work on every post without looping over them."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def number(table: pl.DataFrame) -> tuple[NDArray[np.int32], Ints]:
     return numbers.take(first_rows), distinct
 
 
-def bounds(lengths: Ints) -> NDArray[np.int64]:
+def bounds(lengths: Ints | Mask) -> NDArray[np.int64]:
     """Where each of a run of groups starts, and where the last one ends."""
     edges = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=edges[1:])
@@ -47,6 +48,14 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     ordered = np.sort(values)
     starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+def release_memory() -> None:
+    """Hand back what large temporary arrays used. glibc would keep hundreds of megabytes for each thread."""
+    if sys.platform == "linux":
+        import ctypes
+
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 class Growing:

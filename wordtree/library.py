@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, run_starts
-from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.arrays import Ints
+from wordtree.classifying import classified
+from wordtree.errors import NoHitsError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus, scorer
 from wordtree.index.corrections import NO_CORRECTIONS
 from wordtree.index.filters import passing
 from wordtree.index.hits import AbsentKeywordError, Hits, find_hits
 from wordtree.index.labels import own_labels
-from wordtree.index.match import find_keyword
 from wordtree.index.segment import BATCH, in_batches, make_segment
 from wordtree.index.suggest import near_keywords
-from wordtree.index.towards import feeling_towards
 from wordtree.opening import Unindexed, open_inputs
 from wordtree.options import (
     Counting,
@@ -32,10 +31,8 @@ from wordtree.options import (
     Spreading,
     refuse_unknown,
 )
-from wordtree.read import SCHEMA
-from wordtree.read.markup import unescape
 from wordtree.results import Concordance, Tree
-from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores, load_model
+from wordtree.sentiment import Model, load_model
 from wordtree.teach.lessons import Lessons, posts_among
 from wordtree.text.keyword import Keyword, parse_keyword
 from wordtree.tree import build_graph
@@ -44,8 +41,6 @@ if TYPE_CHECKING:
     from wordtree.analysis import Comparison, Report, Trends
     from wordtree.sentiment.teaching.model import OwnModel
     from wordtree.teach.jobs import Measured
-
-MAX_SUBJECTS = 200
 
 
 def load(*inputs: Any, **options: Any) -> "Posts":
@@ -85,30 +80,6 @@ def open_posts(
     return Posts(
         Corpus(model, own_labels(source.table(), column) if column else None, corrections), source, options
     )
-
-
-def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) -> pl.DataFrame:
-    """Scores for loose texts. Where a text has its subject in it, the sentiment is the feeling towards that."""
-    if len(set(subjects)) > MAX_SUBJECTS:
-        raise WordtreeError(
-            f"A batch takes at most {MAX_SUBJECTS} different queries. Try several smaller ones."
-        )
-    blanks = {name: pl.lit(None, kind) for name, kind in SCHEMA.items() if name != "text"} | {
-        "repost": pl.lit(False)
-    }
-    corpus = Corpus(model).with_posts(
-        unescape(pl.Series("text", texts, pl.String)).to_frame().with_columns(**blanks)
-    )
-    scores = corpus.scores(np.arange(len(texts)))
-    for subject in set(subjects) - {""}:
-        first, last = find_keyword(corpus, parse_keyword(subject))
-        rows = corpus.rows_at(first)
-        asked = [hit for hit in run_starts(rows) if subjects[rows[hit]] == subject]
-        if asked:
-            scores.sentiment[rows[asked]], scores.confidence[rows[asked]] = feeling_towards(
-                corpus, first[asked], last[asked]
-            )
-    return _score_columns(scores).hstack(corpus.categories(np.arange(len(texts))))
 
 
 class Posts:
@@ -217,12 +188,12 @@ class Posts:
             rows = passing(corpus, np.arange(corpus.posts.height), filters)
             batches = np.array_split(rows, len(rows) // BATCH + 1)
             return (
-                _classified(corpus.posts[each], corpus.scores(each), corpus.categories(each))
+                classified(corpus.posts[each], corpus.scores(each), corpus.categories(each))
                 for each in batches
             )
         posts, _ = self._filtered(filters)
         score = scorer(self._corpus.model)
-        return in_batches("Scoring", posts, lambda batch: _classified(batch, score(batch)))
+        return in_batches("Scoring", posts, lambda batch: classified(batch, score(batch)))
 
     def search(self, keyword: str, options: Mapping[str, Any]) -> Hits:
         """The hits that `draw` and `kwic` work from."""
@@ -272,20 +243,3 @@ def _flattened(inputs: Sequence[Any]) -> list[Any]:
         )
         flat += each if is_paths else [each]
     return flat
-
-
-def _classified(posts: pl.DataFrame, scores: Scores, *more: pl.DataFrame) -> pl.DataFrame:
-    ours = [column for table in (posts.select("text"), _score_columns(scores), *more) for column in table]
-    return concordance.beside(pl.DataFrame(ours), posts.drop("text"))
-
-
-def _score_columns(scores: Scores) -> pl.DataFrame:
-    emotions = {name: concordance.rounded(scores.emotions[:, place]) for place, name in enumerate(EMOTIONS)}
-    return pl.DataFrame(
-        {
-            "sentiment": pl.Series(SENTIMENTS).gather(scores.sentiment),
-            "confidence": concordance.rounded(scores.confidence),
-            "emotions": pl.DataFrame(emotions).to_struct(),
-            "subjective": concordance.rounded(scores.subjective),
-        }
-    )

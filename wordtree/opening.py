@@ -1,7 +1,6 @@
 """Where the posts of a `Posts` come from before they are indexed: a table in memory, or a collection."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -93,8 +92,8 @@ class _Stored:
             return collection.table()
 
     def sample(self) -> pl.DataFrame:
-        with Collection(self.path) as collection, closing(collection.batches()) as batches:
-            return _Read(joined(islice(batches, 2))).sample()
+        with Collection(self.path) as collection:
+            return _Read(joined(islice(collection.batches(), 2))).sample()
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
         with Collection(self.path) as collection:

@@ -1,7 +1,6 @@
 """What the current request asks for, and addresses that differ from it a little."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,7 +13,7 @@ from wordtree.options import Counting, Filters, Group, Listing, Look, Shape, ref
 from wordtree_web.workspace import Dataset, Workspace
 
 # Any address takes all of these, so that one query string can describe a whole view.
-VIEW_GROUPS = (Filters, Counting, Shape, Look, Listing)
+VIEW_GROUPS: tuple[type[Group], ...] = (Filters, Counting, Shape, Look, Listing)
 _PAGE_STATE = ("q", "data", "label_column", "download", "keep")
 # These describe a place in one tree, and mean nothing in another.
 PLACE = ("before", "after", "skip_before", "skip_after", "offset")
@@ -65,7 +64,7 @@ def options(*groups: type[Group], also: Iterable[str] = ()) -> dict[str, Any]:
     Options of reading, and the model, are refused like unknown ones: they could name a path on the server.
     """
     known = (*VIEW_GROUPS, *groups)
-    lists = {name for group in known for name in _repeatable(group)}
+    lists = {name for group in known for name, (default, _) in group.declared().items() if default == ()}
     given = {name: values if name in lists else values[-1] for name, values in arguments().items()}
     given = workspace().resolve(
         {name: value for name, value in given.items() if name not in (*_PAGE_STATE, *also)}
@@ -74,11 +73,6 @@ def options(*groups: type[Group], also: Iterable[str] = ()) -> dict[str, Any]:
     for group in known:
         group.pick(given)
     return {name: value for name, value in given.items() if any(name in group.declared() for group in groups)}
-
-
-@cache
-def _repeatable(group: type[Group]) -> list[str]:
-    return [name for name, (default, _) in group.declared().items() if default == ()]
 
 
 def voice() -> Voice:
@@ -106,7 +100,8 @@ def link(path: str | None = None, /, **changes: Any) -> str:
 def carried(*groups: type[Group]) -> dict[str, None]:
     """The changes that leave only what goes from page to page: the keyword, the posts, filters and the look."""
     kept = {"q", "data", "label_column", "window", "theme", "locale"}
-    kept |= {name for group in (Filters, Counting, *groups) for name in group.declared()} - set(PLACE)
+    groups = (Filters, Counting, *groups)
+    kept |= {name for group in groups for name in group.declared()} - set(PLACE)
     return {name: None for name in arguments() if name not in kept}
 
 

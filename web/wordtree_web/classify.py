@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, jsonify, request
 
+from wordtree.classifying import classify_texts
 from wordtree.errors import WordtreeError
-from wordtree.library import classify_texts
 from wordtree.locales import Voice
 from wordtree.options import Look
 from wordtree.sentiment.teaching.explanation import explain

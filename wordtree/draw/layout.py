@@ -48,9 +48,7 @@ class Scale:
     def font_size(self, count: int) -> float:
         # In a tiny tree, two hits are not a headline.
         smallest = 14.5 if self.total > 12 else 17
-        return round(
-            smallest + (31 - smallest) * math.sqrt((count - 1) / max(self.largest - 1, 15)) ** 1.1, 1
-        )
+        return round(smallest + (31 - smallest) * math.pow((count - 1) / max(self.largest - 1, 15), 0.55), 1)
 
     def thickness(self, count: int) -> float:
         return max(1.1, count * min(3, 120 / self.total, 48 / self.largest))

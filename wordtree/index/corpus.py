@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Growing, Ints, Mask, bounds
+from wordtree.arrays import Growing, Ints, Mask, bounds, release_memory
 from wordtree.index.corrections import NO_CORRECTIONS, UNCORRECTED, overlay
 from wordtree.index.labels import (
     CATEGORY,
@@ -21,7 +21,7 @@ from wordtree.index.labels import (
     category_scheme,
     strongest_emotion,
 )
-from wordtree.index.segment import Segment, in_batches, make_segment
+from wordtree.index.segment import BATCH, Segment, in_batches, make_segment
 from wordtree.index.vocabulary import enrol, stacked
 from wordtree.sentiment import EMOTIONS, Model, Scores, detect_languages
 from wordtree.sentiment.teaching.model import OwnModel
@@ -94,7 +94,21 @@ class Corpus:
     def with_posts(self, posts: pl.DataFrame) -> "Corpus":
         """This corpus with more posts. A slow or unneeded model scores none of them until they are asked for."""
         model = None if self.model.slow or self.own_labels else self.model
-        return self.extended(list(in_batches("Indexing", posts, lambda batch: make_segment(batch, model))))
+        return self.filled(in_batches("Indexing", posts, lambda batch: make_segment(batch, model)))
+
+    def filled(self, segments: Iterable[Segment]) -> "Corpus":
+        """`extended`, a few segments at a time, so that the posts are never all in memory twice."""
+        corpus, waiting = self, []
+        for segment in segments:
+            waiting.append(segment)
+            # Each step also looks through the words so far, so steps grow with the corpus.
+            if sum(each.posts.height for each in waiting) >= max(BATCH, corpus.posts.height // 5):
+                corpus, waiting = corpus.extended(waiting), []
+                release_memory()
+        corpus = corpus.extended(waiting) if waiting else corpus
+        if corpus.posts.height > self.posts.height + BATCH:
+            release_memory()
+        return corpus
 
     def extended(self, segments: Sequence[Segment]) -> "Corpus":
         new = self._copy()

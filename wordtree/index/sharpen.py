@@ -53,7 +53,7 @@ def _among(keys: pl.Series, words: frozenset[str]) -> Mask:
 
 
 def _verb_follows(after: list[pl.Series], grammar: Grammar) -> Mask:
-    found = (after[0] == "'s").to_numpy() & _among(after[1], AFTER_SHORT_IS)
+    found: Mask = (after[0] == "'s").to_numpy() & _among(after[1], AFTER_SHORT_IS)
     waiting = np.ones(len(found), bool)
     for keys in after:
         found |= waiting & keys.str.contains(grammar.verb).to_numpy()

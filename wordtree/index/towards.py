@@ -50,7 +50,8 @@ def _scored_clauses(model: Model, hits: pl.DataFrame) -> pl.DataFrame:
     opens = np.zeros(len(tokens.pieces) + 1, bool)
     opens[1:] = contrast | ends | (among(JOINERS) & spaced)
     clauses = np.union1d(np.flatnonzero(opens), tokens.starts)
-    has_pronoun = np.diff(bounds(among(PRONOUNS))[clauses], append=0) > 0
+    pronouns_before: Ints = bounds(among(PRONOUNS))[clauses]
+    has_pronoun = np.append(pronouns_before[1:] > pronouns_before[:-1], False)
     clauses = np.union1d(clauses[~has_pronoun], tokens.starts)
 
     first, last = (words.pieces[words.starts[:-1] + hits[name].to_numpy()] for name in ("first", "last"))

@@ -57,7 +57,7 @@ def tree_data(graph: "DiGraph[str]") -> dict[str, Any]:
     """The tree as nested dicts, ready for JSON."""
     scheme = graph.graph["scheme"]
     data = {key: graph.graph[key] for key in (*_TOTALS, scheme)}
-    nodes = {
+    nodes: dict[str, dict[str, Any]] = {
         name: {key: node[key] for key in (*_NODE_KEYS, "sentiment", scheme) if key in node} | {"children": []}
         for name, node in graph.nodes.items()
     }

@@ -26,7 +26,7 @@ class Speller:
     def at(self, start: int, length: int) -> str:
         """The words from a position on, spaced as they were, without the punctuation around spaces."""
         ids = self._spelt[start : start + length].tolist()
-        return self._texts[ids[0]] + "".join(self._joints[each] + self._texts[each] for each in ids[1:])
+        return str(self._texts[ids[0]]) + "".join(self._joints[each] + self._texts[each] for each in ids[1:])
 
     def spellings(self, starts: Ints, length: int) -> Counter[str]:
         """How often each spelling of the same words occurs."""
