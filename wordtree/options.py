@@ -104,7 +104,7 @@ class Filters(Group):
     opinions: bool = option(False, "Keep posts that the model finds subjective.")
     exclude: tuple[str, ...] = option((), "Leave out posts that match this keyword.", "KEYWORD")
     exclude_author: tuple[str, ...] = option((), "Leave out this author's posts.", "NAME")
-    last: int = option(0, "Keep only the newest N of the posts that pass.", "N", limits=(0, 10**9))
+    last: int = option(0, "Keep only the newest N of the posts that pass.", "N", limits=(1, 10**9))
 
 
 @dataclass(frozen=True, kw_only=True)

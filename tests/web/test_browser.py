@@ -257,6 +257,18 @@ def test_a_slow_answer_never_overwrites_a_newer_one(page, serve, trams):
     assert (page.inner_text("#trail"), query(page)) == ("cat", {"q": "cat"})
 
 
+def test_a_refresh_between_press_and_release_loses_no_click(page, serve):
+    workspace = Workspace(wordtree.load(["more tea"]))
+    page.goto(serve(workspace) + "/?q=tea")
+    page.hover("#sort-left")
+    page.mouse.down()
+    workspace.publish(wordtree.load(["more tea", "less tea"]).corpus)
+    page.evaluate("import('/static/navigate.js').then((module) => module.refresh())")
+    page.mouse.up()
+    expect(page.locator("#sort-left")).to_have_attribute("aria-current", "true")
+    expect_hits(page, 2)
+
+
 def test_posts_and_keywords_stay_text(page, serve):
     attack = '"><img src=x onerror=alert(1)><script>alert(1)</script>'
     words = ("constructor", "__proto__", "watch", attack)

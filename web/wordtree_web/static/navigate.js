@@ -8,6 +8,7 @@ const message = document.getElementById("message");
 let asking = null;
 let etag = null;
 let hiding = 0;
+let pressed = false;
 
 /** Say something to screen readers, and to everyone if `seen`. */
 export function tell(words, { seen = true, seconds = 10 } = {}) {
@@ -55,7 +56,8 @@ export async function refresh() {
   const url = new URL(location.href);
   if (keys.length) url.searchParams.set("keep", keys.join("."));
   const answer = await ask(url, { cache: "no-store", headers: etag ? { "If-None-Match": etag } : {} });
-  if (answer === "overtaken" || !answer?.ok) return false;
+  // A link that is replaced between the press and the release gets no click.
+  if (answer === "overtaken" || !answer?.ok || pressed) return false;
   show(answer, true);
   return true;
 }
@@ -97,7 +99,7 @@ function show(answer, quiet) {
 function inUse(region) {
   const selection = getSelection();
   const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
-  return selected || region.matches(".menu[open], :active") || region.querySelector(".menu[open]");
+  return selected || region.matches(".menu[open]") || region.querySelector(".menu[open]");
 }
 
 function replace(old, fresh, quiet) {
@@ -136,5 +138,10 @@ document.addEventListener("submit", (event) => {
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()));
   visit(query.size ? `/?${query}` : "/");
 });
+
+addEventListener("pointerdown", () => (pressed = true), true);
+for (const name of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+  addEventListener(name, () => setTimeout(() => (pressed = false)));
+}
 
 addEventListener("popstate", () => location.hash || visit(location.href, { push: false }));
