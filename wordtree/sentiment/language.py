@@ -4,18 +4,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.sentiment.reading import Reading
+from wordtree.sentiment.reading import STYLES, Reading, post_sums
+from wordtree.sentiment.vocabulary import Vocabulary
 
 LANGUAGES = ("en", "pt", "es")
 # The detector often takes short posts in our languages for these close kin.
 _KIN = {"gl": "pt", "sco": "en"}
+# Languages that are common online and share many words with ours. When a post is mostly our words and the
+# detector names any other language, it has been misled by slang.
+_NEIGHBOURS = ("fr", "it", "de", "nl", "ca", "ro", "id", "tl", "tr", "sv", "pl")
 _RENAMED = {"iw": "he", "jw": "jv"}
 # Codes that name no language, as networks use them for posts of tags, links or emoji.
 _UNDETERMINED = ("und", "zxx", "mul", "art", "qam", "qct", "qht", "qme", "qst", "")
+# Handles, tags and links mislead the detector, and it refuses control codes and non-characters.
+_NOT_PROSE = r"^RT |(?:[@#]|https?://)[!-~À-ÿ]+|[\x00-\x1F\x7F-\x9F\x{FDD0}-\x{FDEF}\x{FFFE}-\x{10FFFF}]"
 
 # The share of a post's words that the model must know, by what its file and the detector say.
-_VOUCHED = 0.8
-_DOUBTFUL = 0.5
+_VOUCHED = 0.85
+_DOUBTFUL = 0.6
 _HOPELESS = 0.3
 
 
@@ -23,32 +29,48 @@ def readable(texts: pl.Series, reading: Reading, langs: pl.Series | None) -> NDA
     """Which posts to score. The vocabulary settles most, and the detector is asked about the rest."""
     # One word's benefit of the doubt keeps a short, slangy post.
     known = (reading.familiar + 1) / (reading.familiar + reading.strange + 1)
-    ours = foreign = np.zeros(len(texts), bool)
-    if langs is not None:
-        given = langs.cast(pl.String).fill_null("")
-        ours = given.is_in(LANGUAGES).to_numpy()
-        foreign = ~ours & ~given.is_in(_UNDETERMINED).to_numpy()
+    given = stated(langs, len(texts))
+    ours = given.is_in(LANGUAGES).fill_null(False).to_numpy()
+    foreign = given.is_not_null().to_numpy() & ~ours
 
     # A file's word is not final: networks guess, and some repeat the language of the author's settings.
     scored = np.where(foreign, (reading.strange < 1) & (reading.familiar > 0), known >= _VOUCHED)
-    scored |= ours & (known > _DOUBTFUL)
+    scored |= ours & (known >= _DOUBTFUL)
     scored |= reading.familiar + reading.strange == 0
     asked = np.flatnonzero(~scored & ~foreign)
     if len(asked):
-        found = detect(texts.gather(asked))
-        untold = found.is_null().to_numpy() & (known[asked] >= np.where(ours[asked], _HOPELESS, _DOUBTFUL))
-        scored[asked] = untold | (
-            found.is_in(LANGUAGES).fill_null(False).to_numpy() & (known[asked] >= _HOPELESS)
+        found = detect(texts.gather(asked)).fill_null("")
+        unclear = ~found.is_in(_NEIGHBOURS).to_numpy() & (
+            known[asked] >= np.where(ours[asked], _HOPELESS, _DOUBTFUL)
         )
+        scored[asked] = unclear | (found.is_in(LANGUAGES).to_numpy() & (known[asked] >= _HOPELESS))
     return scored & (np.diff(reading.starts) > 0)
 
 
-def detect(texts: pl.Series, *, guess: bool = False) -> pl.Series:
-    """Each text's primary language subtag, or null. With `guess`, thin evidence is enough."""
+def identify(texts: pl.Series, reading: Reading, vocabulary: Vocabulary) -> pl.Series:
+    """Each post's language. The detector errs on short posts, where the vocabulary knows better."""
+    homes = vocabulary.homes[reading.codes // STYLES]
+    votes = np.stack([post_sums(homes == home, reading.starts) for home in range(len(LANGUAGES))], axis=1)
+    ranked = np.sort(votes, axis=1)
+    lead = pl.Series(ranked[:, -1] - ranked[:, -2])
+    found, voted = pl.col("lang"), pl.Series(LANGUAGES).gather(votes.argmax(axis=1))
+    ours = pl.Series(readable(texts, reading, None))
+    best = pl.when(~ours).then(found).when(lead > 0).then(voted).when(found.is_in(LANGUAGES)).then(found)
+    return detect(texts).to_frame().select(best).to_series()
+
+
+def stated(langs: pl.Series | None, count: int) -> pl.Series:
+    """The languages that a file gave for `count` posts, with null wherever it named none."""
+    if langs is None:
+        return pl.repeat(None, count, dtype=pl.String, eager=True)
+    return langs.cast(pl.String).replace(_UNDETERMINED, None)
+
+
+def detect(texts: pl.Series) -> pl.Series:
+    """Each text's primary language subtag, or null."""
     import pycld2
 
-    # The detector refuses control characters, and handles, tags and links mislead it.
-    prose = texts.fill_null("").str.replace_all(r"^RT |[@#]\S+|https?://\S+|\p{C}", " ")
-    codes = [pycld2.detect(text, isPlainText=True, bestEffort=guess)[2][0][1] for text in prose.to_list()]
+    prose = texts.fill_null("").str.replace_all(_NOT_PROSE, " ")
+    codes = [pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1] for text in prose.to_list()]
     primary = pl.Series("lang", codes, pl.String).str.replace("-.*", "")
     return primary.replace(_KIN | _RENAMED | {"un": None, "xx": None})

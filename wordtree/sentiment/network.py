@@ -1,17 +1,14 @@
 """The bundled model's arithmetic: words to pooled features, and features to logits.
 
 Each word is seen with its two neighbours and with a fading memory of the words before it, which is what
-carries a negation along. A word's share in all of that depends on the word alone, so it is worked out once
-for each distinct word, and reading a post is look-ups and sums.
+carries a negation along. A word's shares in all of that depend on the word alone, so they are worked out
+once for each distinct word, and reading a post is look-ups and sums of 16-bit integers.
 
 A matrix product may add in any order. The weights and their inputs lie on grids that make every product
 exact, so a post's score does not depend on its batch.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,38 +16,37 @@ from numpy.typing import NDArray
 from wordtree.arrays import Ints
 from wordtree.sentiment.reading import STYLES, Reading
 from wordtree.sentiment.scores import Floats
+from wordtree.sentiment.stored import Stored
 
 LONGEST_POST = 1000
 """Words past this many are not read."""
-WEIGHT_STEP = 2.0**-9
-_FEATURE_STEP = 2.0**-6
-# Enough posts at a time to hide Python's overhead, and few enough to stay in the processor's cache.
-_BLOCK = 512
-_MOST_THREADS = 4
+
+# A word's shares: in the state of the word after it, its own and that of the word before; then how much of
+# the memory it keeps, what it adds to it and how much it takes from it. Their limits rule out overflow.
+TO_NEXT, TO_SELF, TO_PREVIOUS, KEEPS, ADDS, TAKES = range(6)
+LIMITS = ((-4, 4), (-4, 4), (-4, 4), (0, 1), (-1, 1), (-4, 4))
+_STATE_BITS, _KEEP_BITS, _MEMORY_BITS = 5, 7, 7
+STATE_UNIT = 2**_STATE_BITS
+UNITS = (STATE_UNIT, STATE_UNIT, STATE_UNIT, 2**_KEEP_BITS, 2**_MEMORY_BITS, STATE_UNIT)
+"""The integer that stands for 1 in each share."""
+_SUMMABLE = 2**15 // (16 * STATE_UNIT) - 1
+
+# Enough at a time to hide Python's overhead, and little enough to stay in the processor's cache.
+_POSTS, _WORDS, _SLAB = 1024, 1024, 16
+
+Shorts = NDArray[np.int16]
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Stored):
     vectors: NDArray[np.int8]
     styles: Floats
     shares: Floats
-    """Six maps from a word's vector: to the word after, itself and the word before; then what it keeps of
-    the memory, adds to it and takes from it."""
     share_bias: Floats
     hidden: Floats
     hidden_bias: Floats
     head: Floats
     head_bias: Floats
-
-    @classmethod
-    def load(cls, folder: Path) -> "Network":
-        return cls(
-            *(np.asarray(np.load(folder / f"{field.name}.npy", mmap_mode="r")) for field in fields(cls))
-        )
-
-    def save(self, folder: Path) -> None:
-        for field in fields(self):
-            np.save(folder / f"{field.name}.npy", getattr(self, field.name))
 
     def features(self, reading: Reading) -> Floats:
         """A row for each post, from which `logits` reads all that the model says about it."""
@@ -64,65 +60,72 @@ class Network:
         lengths = np.diff(reading.starts).clip(max=LONGEST_POST).astype(np.int16)
         order = np.argsort(-lengths, kind="stable")
         features = np.empty((len(order), len(self.hidden_bias)), np.float32)
-        pooled = np.empty((len(order), len(self.hidden)), np.float32)
-
-        def pool(first: int) -> None:
-            posts = order[first : first + _BLOCK]
-            pooled[first : first + _BLOCK] = _snapped(
-                _pool(tables, ids, reading.starts[posts], lengths[posts])
-            )
-
-        firsts = range(0, len(order), _BLOCK)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-            list(threads.map(pool, firsts))
-        hidden = pooled @ self.hidden
-        hidden += self.hidden_bias
-        features[order] = _snapped(np.maximum(hidden, 0, out=hidden))
+        for first in range(0, len(order), _POSTS):
+            posts = order[first : first + _POSTS]
+            hidden = _product(_pooled(tables, ids, reading.starts[posts], lengths[posts]), self.hidden)
+            hidden += self.hidden_bias
+            features[posts] = np.rint(hidden, out=hidden).clip(0, 2**12, out=hidden)
         return features
 
     def logits(self, features: Floats) -> Floats:
         """Three polarities, five emotions and subjectivity."""
-        logits: Floats = features @ self.head + self.head_bias
+        logits: Floats = _product(features, self.head) + self.head_bias
         return logits
 
-    def _tables(self, codes: Ints) -> Floats:
-        vectors = self.vectors[codes // STYLES] + self.styles[codes % STYLES]
-        tables: Floats = vectors @ self.shares
-        tables += self.share_bias[:, None]
-        np.clip(tables[3], 0, 1, out=tables[3])
+    def _tables(self, codes: Ints) -> Shorts:
+        tables = np.empty((len(LIMITS), len(codes), self.shares.shape[2]), np.int16)
+        for first in range(0, len(codes), _WORDS):
+            rows, styles = np.divmod(codes[first : first + _WORDS], STYLES)
+            vectors = self.vectors[rows] + self.styles[styles]
+            shares = np.stack([_product(vectors, weights) for weights in self.shares])
+            shares += self.share_bias[:, None]
+            for share, (low, high), unit in zip(shares, LIMITS, UNITS, strict=True):
+                share.clip(low * unit, high * unit, out=share)
+            # A word adds only as much as it forgets, which holds the memory between -1 and 1.
+            shares[ADDS] *= 1 - shares[KEEPS] / UNITS[KEEPS]
+            tables[:, first : first + _WORDS] = np.rint(shares, out=shares)
         return tables
 
 
-def _pool(tables: Floats, ids: NDArray[np.int32], starts: Ints, lengths: NDArray[np.int16]) -> Floats:
-    """The highest and the mean activations of posts that are sorted longest first, a word of each at a time."""
-    to_next, to_self, to_previous, keeps, adds, takes = tables
-    highest, total, memory, state, term = np.zeros((5, len(starts), tables.shape[2]), np.float32)
-    longest = int(lengths[0])
-    alive = np.searchsorted(-lengths, -np.arange(longest + 1)).tolist()
-    words = ids.take(starts + np.arange(longest + 1)[:, None], mode="clip") if longest else ids
+def _product(rows: Floats, weights: Floats) -> Floats:
+    """`rows @ weights`, in slabs too small for BLAS to start its threads, which spin on cores we need."""
+    whole = len(rows) // _SLAB * _SLAB
+    product = np.empty((len(rows), weights.shape[1]), np.float32)
+    slabs = product[:whole].reshape(-1, _SLAB, weights.shape[1])
+    np.matmul(rows[:whole].reshape(-1, _SLAB, len(weights)), weights, out=slabs)
+    np.matmul(rows[whole:], weights, out=product[whole:])
+    return product
 
-    def share(table: Floats, step: int, count: int, out: Floats = term) -> Floats:
-        return table.take(words[step, :count], axis=0, out=out[:count], mode="clip")
+
+def _pooled(tables: Shorts, ids: NDArray[np.int32], starts: Ints, lengths: Shorts) -> Floats:
+    """The highest and the mean states of posts that are sorted longest first, a word of each at a time."""
+    longest = int(lengths[0])
+    highest, memory, state, term, zero = np.zeros((5, len(starts), tables.shape[2]), np.int16)
+    total = np.zeros(highest.shape, np.int16 if longest <= _SUMMABLE else np.int32)
+    alive = np.searchsorted(-lengths, -np.arange(longest + 1)).tolist()
+    words = ids.take(starts + np.arange(longest)[:, None], mode="clip").astype(np.intp)
+
+    def share(table: int, step: int, count: int, out: Shorts = term) -> Shorts:
+        found: Shorts = tables[table].take(words[step, :count], axis=0, out=out[:count], mode="clip")
+        return found
 
     for step in range(longest):
         count, going_on = alive[step], alive[step + 1]
-        now = share(takes, step, count, state)
+        now = share(TAKES, step, count, state)
         now *= memory[:count]
-        now += share(to_self, step, count)
+        now >>= _MEMORY_BITS
+        now += share(TO_SELF, step, count)
         if step:
-            now += share(to_next, step - 1, count)
-        now[:going_on] += share(to_previous, step + 1, going_on)
-        np.maximum(now, 0, out=now)
+            now += share(TO_NEXT, step - 1, count)
+        if going_on:
+            now[:going_on] += share(TO_PREVIOUS, step + 1, going_on)
+            kept = memory[:going_on]
+            kept *= share(KEEPS, step, going_on)
+            kept >>= _KEEP_BITS
+            kept += share(ADDS, step, going_on)
+        np.maximum(now, zero[:count], out=now)
         np.maximum(highest[:count], now, out=highest[:count])
         total[:count] += now
-        memory[:going_on] *= share(keeps, step, going_on)
-        memory[:going_on] += share(adds, step, going_on)
-    total /= np.maximum(lengths, 1)[:, None]
-    return np.hstack([highest, total])
-
-
-def _snapped(values: Floats) -> Floats:
-    values /= _FEATURE_STEP
-    np.rint(values, out=values)
-    values *= _FEATURE_STEP
-    return values
+    mean = total / np.maximum(lengths, 1)[:, None].astype(np.float32)
+    # Eighths keep the detail of a mean, and stay on a grid.
+    return np.hstack([highest, np.rint(mean * 8) / 8], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Tokens as the bundled model sees them: known words in three styles, with every name reduced to one blank."""
+"""Tokens as the bundled model sees them: known words in three styles, and every name as the same blank."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds, ranges
-from wordtree.sentiment import vocabulary as words
+from wordtree.arrays import Ints, Mask, bounds, ranges
+from wordtree.sentiment import vocabulary as trait
 from wordtree.sentiment.scores import Floats
+from wordtree.sentiment.spelling import LETTERS, letters_of, packed, simplified, stretched
 from wordtree.sentiment.vocabulary import NAME_ROW, Vocabulary
 from wordtree.text import Tokens
-from wordtree.text.tokens import key_of
 
 PLAIN, STRESSED, TAGGED = range(3)
 STYLES = 3
 NAME = NAME_ROW * STYLES
 
-STRETCHED = "|".join(letter * 3 for letter in "abcdefghijklmnopqrstuvwxyz")
-_OTHER_SCRIPT = r"[\p{L}--\p{Latin}--\p{Common}]"
-# An unknown word with a capital is more often a name than a foreign word.
-_CAPITALISED_DOUBT = 0.25
+# What an unknown word says against its post's language. With a capital it is more often just a name.
+_DOUBT, _RARE_DOUBT, _CAPITALISED_DOUBT = 1.0, 0.75, 0.1
+# Alphabets and syllabaries beyond Latin-1, without the symbols, emoji and decorated letters among them.
+_OTHER_LETTERS = (
+    r"[\x{100}-\x{2AF}\x{370}-\x{1CFF}\x{1E00}-\x{1FFF}\x{3040}-\x{D7FF}\x{FB00}-\x{FDFF}\x{FE70}-\x{FEFC}]"
+)
+_PART = np.dtype([("code", np.int32), ("traits", np.uint8), ("doubt", np.float16)], align=True)
 
 
 @dataclass(frozen=True)
@@ -36,114 +39,112 @@ class Reading:
 
 
 def read(tokens: Tokens, vocabulary: Vocabulary) -> Reading:
-    parts, counts = _parts(tokens.forms, vocabulary)
+    parts, firsts, counts = _parts(tokens.forms, vocabulary)
     lengths = counts.take(tokens.pieces)
-    ids = ranges(bounds(counts).take(tokens.pieces), lengths)
     starts = bounds(lengths)[tokens.starts]
+    words = parts.take(ranges(firsts.take(tokens.pieces), lengths))
+    codes, traits = words["code"].copy(), words["traits"].copy()
 
-    def per_post(column: str) -> Floats:
-        sums = np.zeros(len(starts) - 1, np.float32)
-        filled = np.flatnonzero(np.diff(starts))
-        sums[filled] = np.add.reduceat(parts[column].to_numpy().take(ids), starts[filled])
-        return sums
-
-    codes, traits = parts["code"].to_numpy().take(ids), parts["traits"].to_numpy().take(ids)
-    follows = np.ones(len(ids) + 1, bool)
+    follows = np.ones(len(words) + 1, bool)
     follows[starts] = False
-    named = _names(codes, traits, follows[:-1], vocabulary)
-    codes[named] = NAME
+    named = _names(codes, traits, follows[1:-1], vocabulary)
+    codes *= ~named
     repeats = np.flatnonzero(named[1:] & named[:-1] & follows[1:-1]) + 1
-    kept_starts = starts - np.searchsorted(repeats, starts)
-    return Reading(np.delete(codes, repeats), kept_starts, per_post("familiar"), per_post("strange"))
+    familiar, strange = (post_sums(values, starts) for values in (traits & trait.VOUCHES > 0, words["doubt"]))
+    return Reading(np.delete(codes, repeats), starts - np.searchsorted(repeats, starts), familiar, strange)
 
 
-def _names(
-    codes: NDArray[np.int32], traits: NDArray[np.uint8], follows: NDArray[np.bool_], vocabulary: Vocabulary
-) -> NDArray[np.bool_]:
-    """Which words belong to a name, given which of them follow another in the same post."""
-    named: NDArray[np.bool_] = traits & words.NAME > 0
-    linked = follows[1:]
+def post_sums(values: NDArray[np.generic], starts: Ints) -> Floats:
+    sums = np.zeros(len(starts) - 1, np.float32)
+    filled = np.flatnonzero(np.diff(starts))
+    sums[filled] = np.add.reduceat(values, starts[filled], dtype=np.float32)
+    return sums
 
-    first = np.flatnonzero((traits[:-1] & words.STARTS_PAIR > 0) & linked)
+
+def _names(codes: NDArray[np.int32], traits: NDArray[np.uint8], linked: Mask, vocabulary: Vocabulary) -> Mask:
+    """Which words belong to a name, given which of them are `linked` to the next in the same post."""
+    named: Mask = traits & trait.NAME > 0
+
+    first = np.flatnonzero((traits[:-1] & trait.STARTS_PAIR > 0) & linked)
     pairs = (codes[first] // STYLES).astype(np.int64) * len(vocabulary.traits) + codes[first + 1] // STYLES
-    first = first[np.isin(pairs, vocabulary.name_pairs)]
+    first = first[(pairs[:, None] == vocabulary.name_pairs).any(axis=1)]
     named[first] = named[first + 1] = True
 
-    possible = named | (traits & words.PART_OF_NAMES > 0)
+    possible = named | (traits & trait.PART_OF_NAMES > 0)
     together = possible[:-1] & possible[1:] & linked
     named[:-1] |= together
     named[1:] |= together
 
-    between = possible[:-2] & (traits[1:-1] & words.JOINS_NAMES > 0) & possible[2:] & linked[:-1] & linked[1:]
-    first = np.flatnonzero(between)
+    joined = (traits[1:-1] & trait.JOINS_NAMES > 0) & linked[:-1] & linked[1:]
+    first = np.flatnonzero(possible[:-2] & joined & possible[2:])
     named[first] = named[first + 1] = named[first + 2] = True
     return named
 
 
-def _parts(forms: pl.DataFrame, vocabulary: Vocabulary) -> tuple[pl.DataFrame, Ints]:
-    """What each form is read as, and in how many parts: none for a link, several for some hashtags."""
-    text = pl.col("text")
-    parts = (
-        forms.lazy()
-        .with_row_index("form")
-        .filter(pl.col("kind") != "link", text.str.contains(r"[^\s\p{C}\p{M}]"))
-        .select(
-            "form",
-            "text",
-            # Handles, tickers and addresses are many, and all alike to the model.
-            key=pl.when(text.str.contains(r"@.|^\$[A-Za-z]")).then(pl.lit("@@")).otherwise("key"),
-            tagged=text.str.contains("^#."),
-        )
-        .collect()
-    )
-    parts = _looked_up(parts, vocabulary)
-    uncut = parts["tagged"] & (parts["row"] < 0)
-    if uncut.any():
-        tags = parts.filter(uncut)
-        cut = tags.with_columns(text=vocabulary.cut_tags(tags["text"].str.slice(1))).explode(
-            "text", empty_as_null=False
-        )
-        cut = _looked_up(cut.with_columns(key=key_of(text)), vocabulary)
-        parts = pl.concat([parts.filter(~uncut), cut]).sort("form", maintain_order=True)
-    counts = np.bincount(parts["form"].to_numpy(), minlength=forms.height).astype(np.int32)
-    return _coded(parts, vocabulary), counts
-
-
-def _looked_up(parts: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    keys = parts.select(pl.col("key").unique()).with_columns(spelling=words.spelling(pl.col("key")))
-    keys = keys.with_columns(row=pl.Series(vocabulary.find(keys["spelling"])))
-    return parts.select("form", "text", "key", "tagged").join(keys, on="key", maintain_order="left")
-
-
-def _coded(parts: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+def _parts(forms: pl.DataFrame, vocabulary: Vocabulary) -> tuple[NDArray[np.void], Ints, Ints]:
+    """What forms are read as, with each one's first part and how many it has: none for a link or a space."""
     text, key = pl.col("text"), pl.col("key")
-    marks = parts.select(
-        "tagged",
-        capitalised=text.str.contains(r"^#?\p{Lu}"),
-        shouted=text.str.contains(r"^#?\p{Lu}[\p{Lu}']+$"),
-        stretched=key.str.contains(STRETCHED),
-        lettered=pl.col("spelling").str.contains(r"^[\p{L}\p{M}']+$"),
-        other_script=key.str.contains(_OTHER_SCRIPT),
+    kinds = forms.select(
+        unread=(pl.col("kind") == "link")
+        | (key.str.strip_chars(" \t\r\n\xa0\0\u200b\u200d\u200e\u200f") == ""),
+        # Handles and tickers are many, and all alike to the model.
+        handle=(key.str.starts_with("@") | key.str.starts_with("$")) & (key.str.len_bytes() > 1),
     )
-    tagged, capitalised, shouted, stretched, lettered, other_script = (column.to_numpy() for column in marks)
+    unread, handle = (column.to_numpy() for column in kinds)
+    counts, firsts = (~unread).astype(np.int32), np.zeros(forms.height, np.int32)
+    chosen = np.flatnonzero(~unread & ~handle)
+    words = forms.select("text", "key")[chosen].select(
+        text.str.strip_prefix("#"), key.str.strip_prefix("#"), tagged=key.str.starts_with("#")
+    )
+    tagged = words["tagged"].to_numpy()
+    parts = [np.array([(NAME, trait.NAME, 0)], _PART)]
+    coded, known = _coded(words["text"], words["key"], tagged, vocabulary)
+    parts.append(coded)
+    firsts[chosen] = 1 + np.arange(len(chosen))
 
-    rows = parts["row"].to_numpy(writable=True)
-    found = rows >= 0
-    unknown = np.flatnonzero(~found & lettered & ~other_script)
-    rows[unknown], found[unknown] = vocabulary.guess(parts["spelling"].gather(unknown), capitalised[unknown])
+    tags = np.flatnonzero(tagged & ~known)
+    if len(tags):
+        cut = vocabulary.cut_tags(words["text"].gather(tags))
+        lengths, inside = cut.list.len().to_numpy(), cut.explode(empty_as_null=False)
+        parts.append(_coded(inside, inside.str.to_lowercase(), np.ones(len(inside), bool), vocabulary)[0])
+        counts[chosen[tags]], firsts[chosen[tags]] = lengths, 1 + len(chosen) + bounds(lengths)[:-1]
+    return np.concatenate(parts), firsts, counts
+
+
+def _coded(
+    texts: pl.Series, keys: pl.Series, tagged: Mask, vocabulary: Vocabulary
+) -> tuple[NDArray[np.void], Mask]:
+    """Each word as one part, and whether the word is known rather than guessed at."""
+    spelt, written = packed(keys), letters_of(packed(texts))
+    # Among Latin letters, a capital is the key's byte less 32.
+    raised = written[:, :3] + 32 == letters_of(spelt)[:, :3]
+    accented = written[:, 0] >= 0xC0
+    capitalised = raised[:, 0] | (accented & raised[:, 1])
+    shouted = capitalised & np.where(accented, raised[:, 2], raised[:, 1] | raised[:, 2])
+
+    rows = vocabulary.find(spelt)
+    known, doubt = rows >= 0, np.zeros(len(rows), np.float16)
+    missed = np.flatnonzero(~known)
+    simple = pl.col("simple")
+    odd = keys.gather(missed).to_frame("simple").select(simplified(simple))
+    odd = odd.with_columns(
+        latin=simple.str.contains(f"^[{LETTERS}']+$"), other=simple.str.contains(_OTHER_LETTERS)
+    )
+    rows[missed] = vocabulary.find(packed(odd["simple"]))
+    known[missed] = rows[missed] >= 0
+    loose = odd["latin"].to_numpy() & ~known[missed]
+    unsure = missed[loose]
+    rows[unsure], known[unsure] = vocabulary.guess(odd["simple"].filter(loose), capitalised[unsure])
+    doubt[unsure] = np.where(capitalised[unsure], _CAPITALISED_DOUBT, _DOUBT) * ~(known | tagged)[unsure]
+    doubt[missed[odd["other"].to_numpy()]] = _DOUBT
+
     rows[rows < 0] = NAME_ROW
     traits = vocabulary.traits[rows]
-    traits[(rows == NAME_ROW) | (capitalised & (traits & words.NAME_IF_CAPITALISED > 0))] |= words.NAME
-    traits[~capitalised | shouted] &= ~np.uint8(words.PART_OF_NAMES)
-
-    style = np.where(tagged, TAGGED, np.where(shouted | stretched, STRESSED, PLAIN))
-    doubt = np.where(capitalised & ~other_script, _CAPITALISED_DOUBT, 1)
-    prose = lettered & ~tagged
-    return pl.DataFrame(
-        {
-            "code": (rows * STYLES + style).astype(np.int32),
-            "traits": traits,
-            "familiar": (prose & found & (traits & words.VOUCHES > 0)).astype(np.float32),
-            "strange": ((prose & ~found) * doubt).astype(np.float32),
-        }
-    )
+    traits[capitalised & (traits & trait.NAME_IF_CAPITALISED > 0)] |= trait.NAME
+    traits[~capitalised | shouted] &= ~np.uint8(trait.PART_OF_NAMES)
+    doubt[known & ~tagged & ~capitalised & (traits & trait.SEEMS_FOREIGN > 0)] = _RARE_DOUBT
+    traits[tagged | ~known] &= ~np.uint8(trait.VOUCHES)
+    parts = np.empty(len(rows), _PART)
+    parts["code"] = rows * STYLES + np.where(tagged, TAGGED, (shouted | stretched(spelt)) * STRESSED)
+    parts["traits"], parts["doubt"] = traits, doubt
+    return parts, known

@@ -67,5 +67,5 @@ def softmax(logits: Floats) -> Floats:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    shares: Floats = np.tanh(logits / 2) / 2 + 0.5
+    shares: Floats = (np.tanh(logits / 2) + np.float32(1)) / np.float32(2)
     return shares
