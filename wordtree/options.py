@@ -71,6 +71,8 @@ _TZ = "The time zone of days, and of times that name none, such as America/Sao_P
 class Reading(Group):
     heading = "Reading"
     text_column: str | None = option(None, "The column that holds the text.", "NAME")
+    time_column: str | None = option(None, "The column that holds the time.", "NAME")
+    author_column: str | None = option(None, "The column that holds the author.", "NAME")
     unit: str | None = option(
         None, "What plain text is: a post a line, or prose.", choices=("line", "document")
     )

@@ -186,6 +186,20 @@ def test_files_read_apart_give_the_same_posts_and_account(write, tmp_path, monke
         account(records[2:3], posts.clear(), 0)
 
 
+def test_damaged_files_among_good_ones_are_named_and_skipped(write, tmp_path, said, small_blocks):
+    broken = {"a.json": "[{},]", "b.zip": zipped({"a.txt": "t"})[:-9], "c.gz": gzip.compress(b"t")[:-9]}
+    broken |= {"d.parquet": b"PAR1\x15", "e.zip": zipped({"a.png": "", "b.png": ""})}
+    broken["f.json"] = json.dumps([{"text": f"tea {n}"} for n in range(900)])[:-9]
+    for name, content in {**broken, "g.txt": "good"}.items():
+        write(f"f/{name}", content)
+    texts = read_posts([tmp_path / "f"])["text"]
+    assert texts[-1] == "good"
+    assert all(any(line.startswith("Skipped") and name in line for line in said) for name in broken)
+    assert any(f"all but the first {len(texts) - 1} posts" in line for line in said)
+    with pytest.raises(WordtreeError, match="not valid JSON"):
+        read_posts([tmp_path / "f/f.json"])
+
+
 def test_missing_files(tmp_path):
     for name, message in (
         ("a.csv", "There is no file"),

@@ -89,6 +89,7 @@ SAVED_AS = {
     "capitals": table(["ID", "Created At ", "AUTHOR", "Lang", "Text", "likes"]),
     "portuguese": table(["id", "Data de criação", "Usuário", "Idioma", "Comentário", "likes"]),
     "spanish": table(["id", "Fecha", "Autor", "Idioma", "Mensaje", "likes"]),
+    "names in words": table(["id", "Date Posted", "Posted By", "Post Language", "Original Message", "likes"]),
     "reversed": table(HEADER[::-1], [row[::-1] for row in ROWS]),
     "ids as floats": table(rows=[[row[0] + ".0", *row[1:]] for row in ROWS]),
     "gzip": gzip.compress(table().encode()),
@@ -124,6 +125,20 @@ def test_entities_are_decoded_once_and_links_left_alone():
 def test_a_title_and_a_body_are_both_used(read):
     posts = read("a.csv", "Título,corpo,comments\nTea,Hot and strong,4\nCoffee,,0\n,No title,1\n")
     assert posts["text"].to_list() == ["Tea\nHot and strong", "Coffee", "No title"]
+
+
+def test_time_and_author_can_be_named(read, said):
+    content = "text,user_created,User Location,quando,quem\ntea,2001-01-01,Porto,2026-09-16,ada\n"
+    assert read("a.csv", content).select("created_at", "author").row(0) == (None, None)
+    assert "no time or author (name one with --time-column or --author-column)" in said[0]
+    tweets = [{"id_str": "1", "text": "tea", "quando": "2026-09-16", "by": {"who": "ada"}}] * 200
+    for posts in (
+        read("a.csv", content, time_column="Quando", author_column="quem"),
+        read("a.jsonl", tweets, time_column="quando", author_column="by.who"),
+    ):
+        assert (posts["created_at"][0].year, posts["author"][0]) == (2026, "ada")
+    with pytest.raises(WordtreeError, match=r'no column "when".*--time-column'):
+        read("a.csv", content, time_column="when")
 
 
 def test_two_text_columns_are_named(read):

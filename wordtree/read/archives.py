@@ -13,6 +13,7 @@ from typing import IO
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.inputs import may_hold_posts
+from wordtree.read.reading import DamagedError
 from wordtree.read.streams import Meter
 
 Members = dict[str, Callable[[], IO[bytes]]]
@@ -23,7 +24,7 @@ def open_zip(path: Path, name: str) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        raise WordtreeError(f"{name} is a damaged or incomplete zip file. Download it again.") from None
+        raise DamagedError(f"{name} is a damaged or incomplete zip file. Download it again.") from None
 
 
 def zip_members(archive: zipfile.ZipFile, name: str, meter: Meter) -> Members:
@@ -31,13 +32,13 @@ def zip_members(archive: zipfile.ZipFile, name: str, meter: Meter) -> Members:
 
     def opened(member: zipfile.ZipInfo) -> IO[bytes]:
         if member.flag_bits & 1:
-            raise WordtreeError(f"{name} has a password. Unpack it yourself, and give the folder.")
+            raise DamagedError(f"{name} has a password. Unpack it yourself, and give the folder.")
         if member.file_size > max(limits.UNPACKED_FREELY, member.compress_size * limits.UNPACKED_RATIO):
             meter.refuse()
         try:
             return archive.open(member)
         except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, EOFError):
-            raise WordtreeError(f"{name} is damaged, or packed in a rare way. Unpack it yourself.") from None
+            raise DamagedError(f"{name} is damaged, or packed in a rare way. Unpack it yourself.") from None
 
     files = (it for it in archive.infolist() if it.filename and not it.is_dir())
     members: Members = {
@@ -63,7 +64,7 @@ def tar_members(stream: IO[bytes], name: str, scratch: Path) -> Members:
                     members[member.name.removeprefix("./")] = partial(io.FileIO, copy)
                     _check_count(len(members), name)
     except (tarfile.TarError, ValueError, RecursionError):
-        raise WordtreeError(f"{name} is a damaged or incomplete tar file. Download it again.") from None
+        raise DamagedError(f"{name} is a damaged or incomplete tar file. Download it again.") from None
     return members
 
 

@@ -27,6 +27,8 @@ def read_batches(
     inputs: Sequence[Input],
     *,
     text_column: str | None = None,
+    time_column: str | None = None,
+    author_column: str | None = None,
     unit: str | None = None,
     date_order: str | None = None,
     tz: str = "UTC",
@@ -41,7 +43,9 @@ def read_batches(
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
     items = expand(inputs)
-    reading = Reading(text_column, unit, date_order, tz, lasting_keys, alone=len(items) == 1)
+    reading = Reading(
+        text_column, unit, date_order, tz, lasting_keys, len(items) == 1, time_column, author_column
+    )
     versions, sentences = [], 0
     with progress("Reading") as advance:
         pieces = (posts for item in items for posts in _read(item, reading))
@@ -58,6 +62,8 @@ def read_apart(
     *,
     base: Path,
     text_column: str | None = None,
+    time_column: str | None = None,
+    author_column: str | None = None,
     unit: str | None = None,
     date_order: str | None = None,
     tz: str = "UTC",
@@ -67,7 +73,9 @@ def read_apart(
     A relative path is opened under `base`, but named as it is given. Nothing is logged, and a file without posts
     is no error. The record is complete, and can be pickled, once the batches are spent.
     """
-    reading = Reading(text_column, unit, date_order, tz, held=[])
+    reading = Reading(
+        text_column, unit, date_order, tz, time_column=time_column, author_column=author_column, held=[]
+    )
     return _evened(_read_path(Path(path), reading, base)), reading
 
 
@@ -86,12 +94,24 @@ def read_posts(
     inputs: Sequence[Input],
     *,
     text_column: str | None = None,
+    time_column: str | None = None,
+    author_column: str | None = None,
     unit: str | None = None,
     date_order: str | None = None,
     tz: str = "UTC",
 ) -> pl.DataFrame:
     """All the posts that `read_batches` gives as one table, each once and in its latest version."""
-    posts = joined(read_batches(inputs, text_column=text_column, unit=unit, date_order=date_order, tz=tz))
+    posts = joined(
+        read_batches(
+            inputs,
+            text_column=text_column,
+            time_column=time_column,
+            author_column=author_column,
+            unit=unit,
+            date_order=date_order,
+            tz=tz,
+        )
+    )
     dropped = superseded(posts)
     return posts.filter(~dropped) if dropped.any() else posts
 

@@ -17,7 +17,7 @@ import polars as pl
 from wordtree.errors import WordtreeError
 from wordtree.read import limits, unpack_table
 from wordtree.read.frames import typed_tables
-from wordtree.read.reading import NoPostsError, Reading, brief
+from wordtree.read.reading import DamagedError, NoPostsError, Reading, brief
 from wordtree.read.streams import Meter
 from wordtree.read.tables import HEADER_SEARCH_ROWS, find_header, numbered, table_drafts
 
@@ -78,7 +78,7 @@ def _unpacked(kind: str, path: Path, name: str) -> Iterator[tuple[str | None, bo
     if child.returncode == unpack_table.TOO_LARGE:
         Meter(name).refuse()
     if child.returncode:
-        raise WordtreeError(f"{name} {_DAMAGED[kind]}")
+        raise DamagedError(f"{name} {_DAMAGED[kind]}")
 
 
 def _check_span(path: Path, name: str) -> None:
@@ -95,7 +95,7 @@ def _check_span(path: Path, name: str) -> None:
             sheets = (part for part in parts if "worksheets/" in part.filename and size <= allowed)
             cells = max((_span(book, sheet) for sheet in sheets), default=0)
     except Exception:  # Each decompressor has errors of its own.
-        raise WordtreeError(f"{name} {_DAMAGED['workbook']}") from None
+        raise DamagedError(f"{name} {_DAMAGED['workbook']}") from None
     if size > allowed:
         raise limits.too_large(name, "unpacked sheets", allowed)
     if cells > limits.WORKBOOK_CELLS:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 import polars as pl
 
@@ -39,6 +40,58 @@ _NAMES = {
     "repost": "repost isrepost isretweet retweet retweetedstatusid retuite retuit esretweet",
     "url": "url tweeturl posturl statusurl permalink link enlace ligacao",
 }
+# Failing those: words that may be part of the name, and what the values must then be like.
+_WORDS = {
+    "text": (
+        "text texto content body message comment review tweet post conteudo mensagem comentario mensaje",
+        r"\S \S+ \S",
+    ),
+    "time": (
+        "date time timestamp datetime created posted published data fecha",
+        r"\d[/.-]\w+[/.-]\d|\pL.* \d{4}|^1\d{9}",
+    ),
+    "author": ("author autor by por username user usuario handle poster sender", r"^\s*@?[\pL_][^/:]{0,50}$"),
+    "lang": ("language lang idioma lingua", r"\pL"),
+}
+_MISLEADING = {
+    *(
+        "id",
+        "count",
+        "url",
+        "type",
+        "status",
+        "location",
+        "country",
+        "description",
+        "bio",
+        "zone",
+        "timezone",
+    ),
+    *(
+        "verified",
+        "lang",
+        "agent",
+        "gender",
+        "birth",
+        "nascimento",
+        "nacimiento",
+        "joined",
+        "account",
+        "updated",
+    ),
+    *(
+        "edited",
+        "modified",
+        "collected",
+        "collection",
+        "retrieved",
+        "scraped",
+        "coded",
+        "labelled",
+        "labeled",
+    ),
+    *("reply", "to", "parent", "quoted", "retweeted", "reposted", "liked", "mentioned", "sentiment", "label"),
+}
 _TEXT_NAMES = frozenset(f"{_WHOLE_TEXT} {_TEXT} {_LESSER_TEXT} {_TITLE}".split())
 _KNOWN_NAMES = _TEXT_NAMES | frozenset(" ".join(_NAMES.values()).split())
 # People group by these, so they stay as columns even when they also give the time or the author.
@@ -57,7 +110,9 @@ def plain_name(name: str) -> str:
 
 def is_known(name: str, reading: Reading) -> bool:
     """Whether a cell could be the name of a column that is looked for."""
-    return plain_name(name) in _KNOWN_NAMES or is_text_name(name, reading)
+    return plain_name(name) in _KNOWN_NAMES or any(
+        named(it, [name]) for it in reading.chosen_columns.values()
+    )
 
 
 def is_text_name(name: str, reading: Reading) -> bool:
@@ -83,21 +138,23 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
     by_name: dict[str, list[str]] = {}
     for column in sample:
         by_name.setdefault(plain_name(column), []).append(column)
-    if reading.text_column is None:
-        title, text = _text_columns(
-            sample, [called(n) for n in (_WHOLE_TEXT, _TEXT, _LESSER_TEXT, _TITLE)], reading
-        )
-    elif chosen := named(reading.text_column, list(sample)):
-        title, text = [], [chosen]
-    else:
-        raise NoPostsError(
-            f'{reading.name} has no column "{brief(reading.text_column)}". '
-            f"Give --text-column one of: {_listed(list(sample))}."
-        )
-    roles = {
-        role: [c for c in called(names) if c not in text and _suits(role, sample[c])][:1]
-        for role, names in _NAMES.items()
+    chosen = {
+        role: _chosen(role, name, list(sample), reading) for role, name in reading.chosen_columns.items()
     }
+    title: list[str]
+    if "text" in chosen:
+        title, text = [], chosen["text"]
+    else:
+        lesser = called(_LESSER_TEXT) or _worded("text", sample)
+        title, text = _text_columns(
+            sample, [called(_WHOLE_TEXT), called(_TEXT), lesser, called(_TITLE)], reading
+        )
+    roles = {}
+    for role, names in _NAMES.items():
+        likely = (
+            c for c in (*called(names), *_worded(role, sample)) if c not in text and _suits(role, sample[c])
+        )
+        roles[role] = chosen.get(role) or list(islice(likely, 1))
     if roles["time"] and not _mostly(sample[roles["time"][0]], r"[1-9]0?:\d\d|:\d?[1-9]|^\d{9}"):
         clocks = [c for c in called("time hora horario hour") if _mostly(sample[c], _CLOCK)]
         roles["time"] += clocks[:1]
@@ -106,9 +163,11 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
             f"the column {_listed(text)} is empty. If the text is in another, name it with --text-column."
         )
     said = {"text": title + text, **roles}
-    reading.note(
-        "columns: " + ", ".join(f"{role} = {_listed(names, ' + ')}" for role, names in said.items() if names)
-    )
+    found = ", ".join(f"{role} = {_listed(names, ' + ')}" for role, names in said.items() if names)
+    lacking = [role for role in ("time", "author") if not roles[role]]
+    if lacking and sum(map(len, said.values())) < len(sample):
+        found += f"; no {' or '.join(lacking)} (name one with {' or '.join(f'--{role}-column' for role in lacking)})"
+    reading.note(f"columns: {found}")
     derived = {}
     if len(roles["time"]) == 2:
         day, clock = roles["time"]
@@ -130,6 +189,28 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
         derived=derived,
         extras={c: c for c in roles["time"] + roles["author"] if plain_name(c) in _CATEGORIES},
     )
+
+
+def _chosen(role: str, wanted: str, names: list[str], reading: Reading) -> list[str]:
+    if column := named(wanted, names):
+        return [column]
+    raise NoPostsError(
+        f'{reading.name} has no column "{brief(wanted)}". Give --{role}-column one of: {_listed(names)}.'
+    )
+
+
+def _worded(role: str, sample: dict[str, pl.Series]) -> list[str]:
+    """Columns such as "Date Posted" or "Posted By": a telling word in the name, and values to match."""
+    if role not in _WORDS:
+        return []
+    telling, values = _WORDS[role]
+    unwanted = (_MISLEADING | set(_WORDS["author"][0].split())) - set(telling.split())
+    found = []
+    for name, column in sample.items():
+        words = set(map(plain_name, re.findall(r"[^\W\d_]+", re.sub("([a-z])([A-Z])", r"\1 \2", name[:200]))))
+        if words & set(telling.split()) and not words & unwanted and _mostly(column, values, share=0.8):
+            found.append(name)
+    return found
 
 
 def _text_columns(

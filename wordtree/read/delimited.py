@@ -81,7 +81,8 @@ def looks_like_table(layout: Layout, reading: Reading) -> bool:
     if layout.rows_above > 6 or layout.regularity < 0.5:
         return False
     has_text = any(is_text_name(name, reading) for name in layout.names)
-    return layout.known > 1 or (has_text and not layout.padded and layout.regularity > 0.9)
+    likely = has_text or (layout.known == 1 and len(layout.names) > 2)
+    return layout.known > 1 or (likely and not layout.padded and layout.regularity > 0.9)
 
 
 def read_delimited(blocks: Iterable[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:

@@ -15,7 +15,7 @@ from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.identity import DELETED
 from wordtree.read.inputs import worth_reading
-from wordtree.read.reading import NoPostsError, Reading, because, brief
+from wordtree.read.reading import DamagedError, NoPostsError, Reading, because, brief, counted
 from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks
 from wordtree.read.table import finish
 from wordtree.read.text_files import read_text
@@ -55,6 +55,15 @@ class File:
 
 def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     """Batches of the posts table. A file that holds none adds to `reading.refusals`."""
+    try:
+        yield from _read_by_content(file, reading)
+    except NoPostsError as refusal:
+        if reading.alone:
+            raise
+        reading.refusals.append(refusal)
+
+
+def _read_by_content(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     magic = file.stream.peek(512)[:512]
     if inner := decompressed(file.stream, magic):
         yield from read_file(file.inside(inner, file.name), reading)
@@ -98,13 +107,16 @@ def posts_of(
 ) -> Iterator[pl.DataFrame]:
     """Finish the drafts of one file, or record what it seems to be if it has no posts."""
     reading.name, reading.place = name, "row"
-    skipped, refusals, found = reading.skipped.copy(), len(reading.refusals), False
+    skipped, refusals, found = reading.skipped.copy(), len(reading.refusals), 0
     try:
         for posts in finish(drafts(), reading):
-            found |= (posts["_version"] != DELETED).any()
+            found += int((posts["_version"] != DELETED).sum())
             yield posts
     except NoPostsError as refusal:
-        reading.refusals.append(refusal)
+        if reading.alone and isinstance(refusal, DamagedError):
+            raise
+        rest = NoPostsError(f"all but the first {counted(found, 'post')} of a file. {refusal}")
+        reading.refusals.append(rest if found else refusal)
     if found:
         reading.files.append(name)
     elif len(reading.refusals) == refusals:

@@ -13,7 +13,7 @@ import polars as pl
 
 from wordtree.errors import WordtreeError
 from wordtree.progress import log
-from wordtree.read.reading import brief, counted
+from wordtree.read.reading import NoPostsError, brief, counted
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def worth_reading(names: Collection[str], container: str, note: Callable[[str], 
             passed.append(name)
     if not chosen:
         holds = "an account's archive without its posts" if accounts else f"{counted(len(names), 'file')}"
-        raise WordtreeError(
+        raise NoPostsError(
             f"{container} holds {holds}, and nothing to read. Try CSV, JSON, Excel or text files."
         )
     if accounts:

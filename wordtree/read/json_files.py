@@ -13,7 +13,7 @@ from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.json_values import ValueReader
 from wordtree.read.payloads import TOO_DEEP, PayloadReader, draft_payloads
-from wordtree.read.reading import Reading
+from wordtree.read.reading import DamagedError, Reading
 from wordtree.read.streams import whole_lines
 
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
@@ -121,7 +121,7 @@ def _last_values(text: bytes, lines_before: int, reading: Reading) -> list[Any]:
         raise WordtreeError(f"{reading.name} is {TOO_DEEP}, which is the limit. Check the file.") from None
     except ValueError as error:
         line = lines_before + getattr(error, "lineno", 1)
-        raise WordtreeError(
+        raise DamagedError(
             f"{reading.name} is not valid JSON at line {line} ({getattr(error, 'msg', 'a bad value')}). "
             "Look for a stray comma or a missing end there, or export it again."
         ) from None

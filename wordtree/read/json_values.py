@@ -110,7 +110,7 @@ class ValueReader(PayloadReader):
         posts = [(kind, record, value) for kind, record, value in found if isinstance(kind, Format)]
         if not posts or any(kind is None for kind, _, _ in found):
             return _WHOLE
-        own = (*own_fields([record for _, record, _ in posts]), self.reading.text_column or "text")
+        own = (*own_fields([record for _, record, _ in posts]), *self.reading.chosen_columns.values())
         wrapped = any(
             callable(opener_for(tuple(value))) if type(value) is dict else True for _, _, value in posts
         )

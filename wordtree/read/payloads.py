@@ -15,7 +15,7 @@ from wordtree.read.formats import DELETION_NOTICES, NOT_POSTS, Format
 from wordtree.read.identity import DELETED
 from wordtree.read.reading import NoPostsError, Reading
 from wordtree.read.table import RESERVED
-from wordtree.read.tables import TableReader, check_width, numbered, with_text_column
+from wordtree.read.tables import TableReader, check_width, numbered, with_chosen_columns
 
 TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
 
@@ -95,7 +95,7 @@ class PayloadReader:
             self._fields[None].append(numbered(pl.DataFrame(columns), rows))
             return
         if kind not in self._trees:
-            chosen = [self.reading.text_column] if self.reading.text_column else []
+            chosen = self.reading.chosen_columns.values()
             self._trees[kind] = path_tree((*kind.paths, *own_fields(records[:_SAMPLE]), *chosen))
             self.reading.kinds[kind.name] = None
             self.has_posts = True
@@ -113,7 +113,7 @@ class PayloadReader:
                 drafts.append(self.draft_table(fields))
             else:
                 drafts.append(
-                    draft_posts(fields, with_text_column(kind, fields.columns, self.reading), self.reading)
+                    draft_posts(fields, with_chosen_columns(kind, fields.columns, self.reading), self.reading)
                 )
         self._fields.clear()
         self.waiting = 0

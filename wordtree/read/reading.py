@@ -18,6 +18,10 @@ class NoPostsError(WordtreeError):
     """A file is something other than posts. Beside files that do hold posts, this is only a warning."""
 
 
+class DamagedError(NoPostsError):
+    """A file cannot be read to its end. That too is only a warning beside other files."""
+
+
 @dataclass
 class Reading:
     """What every reader is handed. `name` is the file now being read, and `place` what it is counted in."""
@@ -28,6 +32,8 @@ class Reading:
     tz: str = "UTC"
     lasting_keys: bool = True
     alone: bool = False  # Whether one file is all that there is to read.
+    time_column: str | None = None
+    author_column: str | None = None
     name: str = "the input"
     place: str = "row"
     skipped: Counter[str] = field(default_factory=Counter)
@@ -48,6 +54,12 @@ class Reading:
             pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(self.tz)
         except pl.exceptions.PolarsError:
             raise WordtreeError(f'"{self.tz}" is not a time zone. Try UTC or America/Sao_Paulo.') from None
+
+    @property
+    def chosen_columns(self) -> dict[str, str]:
+        """The columns that the user named, by the part of a post that each holds."""
+        chosen = {"text": self.text_column, "time": self.time_column, "author": self.author_column}
+        return {role: name for role, name in chosen.items() if name is not None}
 
     def note(self, choice: str) -> None:
         """Say what was assumed. A folder of like files says it once."""

@@ -13,7 +13,7 @@ import polars as pl
 
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
-from wordtree.read.reading import Reading
+from wordtree.read.reading import DamagedError, Reading
 
 # Handling stray bytes singly means that one damaged character cannot garble the rest of a UTF-8 file.
 _WINDOWS_1252 = "wordtree.windows-1252"
@@ -61,7 +61,7 @@ class _Metered(io.RawIOBase):
         except WordtreeError:
             raise
         except Exception as error:  # Each decompressor has errors of its own.
-            raise WordtreeError(f"{self.name} is damaged or cut short ({error}). Copy it again.") from None
+            raise DamagedError(f"{self.name} is damaged or cut short ({error}). Copy it again.") from None
         if self.unpacking:
             self.meter.add_unpacked(len(data))
         else:

@@ -123,7 +123,9 @@ class TableReader:
             self.renames = {spelled[name]: path for name, path in wanted.items() if name in spelled}
             self.renames = {old: new for old, new in self.renames.items() if old not in known.paths}
             columns = [self.renames.get(name, name) for name in table.columns]
-            self.kind = _filled_in(with_text_column(known, columns, self.reading), table.rename(self.renames))
+            self.kind = _filled_in(
+                with_chosen_columns(known, columns, self.reading), table.rename(self.renames)
+            )
             self.reading.kinds[known.name] = None
         elif self.kind and not self.kind.marks:
             # The text's column stays as it was chosen, whatever these rows hold.
@@ -164,13 +166,16 @@ def _filled_in(kind: Format, table: pl.DataFrame) -> Format:
     return kind
 
 
-def with_text_column(kind: Format, fields: Sequence[str], reading: Reading) -> Format:
-    """A known format, with its text taken from the field that the user named instead."""
-    if reading.text_column is None or named(reading.text_column, kind.text):
-        return kind
-    if chosen := named(reading.text_column, fields):
-        return replace(kind, title=(), text=(chosen,), original=(), html=False)
-    reading.warn(
-        f'there is no field "{brief(reading.text_column)}", so the usual text of {kind.name} is used.'
-    )
+def with_chosen_columns(kind: Format, fields: Sequence[str], reading: Reading) -> Format:
+    """A known format, with its text, time or author taken from the fields that the user named instead."""
+    for role, wanted in reading.chosen_columns.items():
+        chosen = named(wanted, fields)
+        if named(wanted, getattr(kind, role)) and (role == "text" or not chosen):
+            continue
+        if chosen is None:
+            reading.warn(f'there is no field "{brief(wanted)}", so the usual {role} of {kind.name} is used.')
+        elif role == "text":
+            kind = replace(kind, title=(), text=(chosen,), original=(), html=False)
+        else:
+            kind = replace(kind, time=(chosen,)) if role == "time" else replace(kind, author=(chosen,))
     return kind
