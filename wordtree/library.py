@@ -139,7 +139,7 @@ class Posts:
         """A self-contained report on some keywords, with findings, trees, charts and a note on method."""
         from wordtree import analysis
 
-        return analysis.report(self, keywords, options)
+        return analysis.report(self, _each(keywords), options)
 
     def trends(self, keyword: str | None = None, **options: Any) -> "Trends":
         """The timeline, top and hot terms and topics of all the posts, or of those with a keyword."""
@@ -153,7 +153,7 @@ class Posts:
         """Keywords, periods, values of a column or `others` side by side, with a test of the difference."""
         from wordtree import analysis
 
-        return analysis.compare(self, keywords, options, others)
+        return analysis.compare(self, _each(keywords), options, others)
 
     def train(self, **options: Any) -> "OwnModel":
         """A model that has learnt these posts' `label_column`, or their corrections. `save` it for `model=`."""
@@ -231,6 +231,13 @@ class Posts:
         if self._unindexed is None:
             return self._corpus
         return Corpus(self.model).extended([make_segment(self._unindexed.sample(), None)])
+
+
+def _each(keywords: Sequence[Any]) -> list[str]:
+    """Several keywords may come one by one, or in a list."""
+    return [
+        str(each) for given in keywords for each in (given if isinstance(given, list | tuple) else [given])
+    ]
 
 
 def _flattened(inputs: Sequence[Any]) -> list[Any]:

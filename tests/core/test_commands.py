@@ -78,6 +78,10 @@ def test_patterns_can_come_from_a_file(command, posts, tmp_path):
         (["tea", "posts.csv", "-o", "t.jpg"], 2, ".svg"),
         (["tea", "posts.csv", "-o", "folder.svg"], 2, "Cannot write"),
         (["tea", "posts.json", "-o", "posts.json"], 2, "also an input"),
+        (["posts.csv", "tea"], 2, "The keyword comes first"),
+        (["green", "tea", "posts.csv"], 2, '"green tea"'),
+        (["tea OR milk", "posts.csv"], 1, "“tea|milk”"),
+        (["tea", "posts.csv", "--since", "2026-01-01"], 1, "no date was read"),
         (["teaa", "posts.csv"], 1, "Did you mean “tea”?"),
     ],
 )

@@ -87,7 +87,8 @@ def test_filters(options, rows):
 @pytest.mark.parametrize(
     "options",
     [{"since": "15/09/2026"}, {"since": "2027-01-01", "until": "2026-01-01"}, {"tz": "../etc"}, {"where": "nope=1"},
-     {"where": "shop"}, {"lang": "english!"}, {"rows": 0}, {"side": "up"}, {"rowz": 3}, {"after": "..."}],
+     {"where": "shop"}, {"lang": "english!"}, {"rows": 0}, {"last": 0},
+     {"side": "up"}, {"rowz": 3}, {"after": "..."}],
 )  # fmt: skip
 def test_a_bad_option_is_refused(options):
     with pytest.raises(wordtree.WordtreeError) as caught:
@@ -223,6 +224,16 @@ def test_a_random_sample_follows_its_seed():
 def test_a_column_named_like_ours_is_kept():
     (line,) = wordtree.load([{"text": "lovely tea", "sentiment": "mine"}]).kwic("tea").to_dicts()
     assert (line["sentiment"], line["sentiment_original"]) == ("positive", "mine")
+
+
+def test_a_keyword_that_is_no_string_is_refused():
+    with pytest.raises(wordtree.WordtreeError, match="one string"):
+        wordtree.load(POSTS).draw(["tea", "cake"])
+
+
+def test_a_picture_of_own_labels_does_not_claim_to_be_towards_the_keyword():
+    posts = wordtree.load([{"text": "tea", "y": "pos"}], label_column="y")
+    assert "towards" not in posts.draw("tea", towards=True).svg
 
 
 def test_frames_and_lists_give_one_tree():

@@ -72,13 +72,25 @@ def test_search_completes_and_suggests(page, site):
 
 
 def test_pointing_lights_the_other_side_and_offers_a_new_root(page, serve):
-    posts = ["hot tea please", "hot tea please", "iced tea please", "green tea leaves"]
+    posts = [
+        "hot tea please",
+        "hot tea please",
+        "iced tea please",
+        "green tea leaves",
+        "please, iced tea leaves",
+    ]
     page.goto(serve(Workspace(wordtree.load(posts))) + "/?q=tea")
     branch(page, "please").locator(".wt-target").hover()
-    expect(page.locator("#card")).to_contain_text("3 hits (75%)")
-    expect(page.locator("#card")).to_contain_text("Before it: hot 2 · iced 1")
-    assert [each.get_attribute("data-text") for each in page.locator("#tree .dim").all()] == ["green"]
+    expect(page.locator("#card")).to_contain_text("3 hits (60%)")
+    expect(page.locator("#card")).to_contain_text("Before it: hot\xa02 · iced\xa01")
+    assert [each.get_attribute("data-text") for each in page.locator("#tree [data-node].dim").all()] == [
+        "please",
+        "green",
+    ]
     page.locator("#card [data-action=exclude]").click()
+    expect_hits(page, 2)
+    branch(page, "green", "before").locator(".wt-target").hover()
+    page.keyboard.press("l")
     expect_hits(page, 1)
     branch(page, "leaves").locator(".wt-target").hover()
     page.locator("#card [data-action=root]").click()

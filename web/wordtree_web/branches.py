@@ -35,13 +35,21 @@ class Branches:
             first = f"{node['side']} {self._paths[parent]} {words[0]}".casefold()
             self._keys[child] = f"{zlib.crc32(first.encode()):x}"
 
-    def keep_order(self, keys: list[str]) -> None:
-        """Leave branches in the order in which they are on the screen, with new ones after them."""
+    def keep_order(self, keys: list[str], *, by_count: bool) -> None:
+        """Leave branches in the order in which they are on the screen, with new ones after them.
+
+        In order of count, one still overtakes another that it has far outgrown.
+        """
         places = {key: place for place, key in enumerate(keys)}
         for parent in self._graph:
             children = sorted(
                 self._graph[parent], key=lambda child: places.get(self._keys[child], len(places))
             )
+            counts = {child: self._graph.nodes[child]["count"] for child in children}
+            for place in range(1, len(children) if by_count else 0):
+                while place and counts[children[place]] > 1.5 * counts[children[place - 1]] + 2:
+                    children[place - 1], children[place] = children[place], children[place - 1]
+                    place -= 1
             self._graph.remove_edges_from((parent, child) for child in children)
             self._graph.add_edges_from((parent, child) for child in children)
 
@@ -65,6 +73,7 @@ class Branches:
             "data-parent": self._parents[name],
             "data-key": self._keys[name],
             "data-text": node["text"][:300],
+            "data-path": self._paths[name][:600],
             "data-count": node["count"],
             "data-summary": summary,
         } | ({"aria-current": "true"} if chosen else {})

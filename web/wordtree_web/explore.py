@@ -65,10 +65,11 @@ def page() -> str:
 
 def _tree(hits: Hits, options: dict[str, Any]) -> dict[str, Any]:
     say = asked.voice()
-    graph = build_graph(hits, Shape.pick(options))
+    shape = Shape.pick(options)
+    graph = build_graph(hits, shape)
     totals, branches = graph.graph, Branches(graph, say)
     if keep := request.args.get("keep"):
-        branches.keep_order(keep.split("."))
+        branches.keep_order(keep.split("."), by_count=shape.order == "count")
     scheme = totals["scheme"]
     return {
         "svg": Markup(tree_svg(graph, Look(locale=say.locale), branches.attributes)),

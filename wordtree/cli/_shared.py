@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -105,6 +106,19 @@ def sample_files() -> tuple[str, ...]:
 
 def output_option(help: str, *, required: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.option("-o", "--output", metavar="FILE", type=Path, required=required, help=help)
+
+
+def check_order(keyword: str, inputs: Sequence[str]) -> None:
+    """Catch a file given before the keyword, and a phrase given without its quotes."""
+    is_word = re.fullmatch(r"[#@]?\w+", inputs[0]) and not os.path.lexists(inputs[0])
+    if is_word and os.path.isfile(keyword):  # noqa: PTH113
+        raise WordtreeError(
+            f"There is no file {inputs[0]}. The keyword comes first: try {inputs[0]} {keyword}."
+        )
+    if is_word and len(inputs) > 1:
+        raise WordtreeError(
+            f'There is no file {inputs[0]}. For a phrase, try quotes: "{keyword} {inputs[0]}".'
+        )
 
 
 def check_output(output: Path, formats: Iterable[str], inputs: Sequence[str]) -> None:

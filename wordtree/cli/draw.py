@@ -5,7 +5,15 @@ from typing import Any
 import click
 
 import wordtree
-from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
+from wordtree.cli._shared import (
+    check_order,
+    check_output,
+    command_with,
+    emit,
+    inputs_argument,
+    output_option,
+    show,
+)
 from wordtree.locales import Voice
 from wordtree.options import Counting, Filters, Labelling, Look, Reading, Shape, Spreading
 from wordtree.progress import log
@@ -29,6 +37,7 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
     from wordtree.draw.captions import facts_of
     from wordtree.results import TREE_FORMATS
 
+    check_order(keyword, inputs)
     if output:
         check_output(output, TREE_FORMATS, inputs)
     tree = wordtree.load(*inputs, **options).draw(keyword)

@@ -5,7 +5,15 @@ from typing import Any
 import click
 
 import wordtree
-from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
+from wordtree.cli._shared import (
+    check_order,
+    check_output,
+    command_with,
+    emit,
+    inputs_argument,
+    output_option,
+    show,
+)
 from wordtree.options import Counting, Filters, Labelling, Listing, Reading, Spreading
 from wordtree.progress import log
 
@@ -33,6 +41,7 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     """
     from wordtree.results import LINE_FORMATS
 
+    check_order(keyword, inputs)
     if output:
         check_output(output, LINE_FORMATS, inputs)
     listing = {name: options.pop(name) for name in Listing.declared() if name in options}

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wordtree.arrays import Ints, Mask, run_starts
 from wordtree.errors import NoHitsError, WordtreeError
-from wordtree.index.corpus import Corpus
+from wordtree.index.corpus import NO_AUTHOR, NO_TIME, Corpus
 from wordtree.index.filters import passing
 from wordtree.index.labels import SENTIMENT, Scheme
 from wordtree.index.match import continues, find_keyword
@@ -77,6 +77,7 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
     matching = rows[run_starts(rows)]
     # The user's own labels are of whole posts, and no clause overrules them.
     by_hit = counting.towards and not (corpus.own_labels and corpus.own_labels.scheme == SENTIMENT)
+    counting = replace(counting, towards=by_hit)
     of_posts = replace(filters, sentiment=()) if by_hit else filters
     kept, copies = select_posts(corpus, matching, of_posts, count_copies=counting.count_copies)
     copies_by_row = np.full(corpus.posts.height, -1, np.int32)
@@ -94,9 +95,12 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
     found = int(corpus.alive[matching].sum())
     if not found:
         raise AbsentKeywordError(f"No hits for “{keyword.text}”.")
-    raise NoHitsError(
-        f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but the conditions leave none. Try fewer."
-    )
+    reason = "the conditions leave none. Try fewer"
+    if (filters.since or filters.until) and (corpus.time[matching] == NO_TIME).all():
+        reason = "no date was read for any. Try `wordtree posts` to see what was"
+    elif filters.author and (corpus.author[matching] == NO_AUTHOR).all():
+        reason = "no author was read for any. Try `wordtree posts` to see what was"
+    raise NoHitsError(f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but {reason}.")
 
 
 def _on_branch(hits: Hits) -> Hits:

@@ -1,6 +1,7 @@
 """Words to offer: completions of what is being typed, and near words for a keyword with no hits."""
 
 import difflib
+import re
 import unicodedata
 
 import polars as pl
@@ -24,6 +25,10 @@ def completions(corpus: Corpus, typed: str, limit: int = 8) -> list[str]:
 
 def near_keywords(corpus: Corpus, keyword: Keyword, limit: int = 3) -> tuple[str, ...]:
     """The keyword with its unknown words respelt as words that the posts have."""
+    # As people write alternatives elsewhere.
+    alternatives = [each for each in re.split(r" OR | OU |[,;] *", keyword.text) if phrase_keys(each)]
+    if len(alternatives) > 1:
+        return ("|".join(alternatives),)
     words = _counted(corpus)
     choices = [
         [term] if ANY in term or matching_keys(words["key"], term).any() else _near(words, term, limit)

@@ -47,9 +47,17 @@ class Keyword:
         return found.scatter(unusual.filter(respelt.to_series()), True)
 
 
-@lru_cache(maxsize=4096)
 def parse_keyword(text: str) -> Keyword:
     """Read a keyword, or raise `WordtreeError`."""
+    if not isinstance(text, str):
+        raise WordtreeError(
+            f"A keyword is one string, not {text!r:.60}. Try 'tea', or 'tea|coffee' for either."
+        )
+    return _parsed(text)
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> Keyword:
     if len(text) > MAX_CHARACTERS:
         raise WordtreeError(f"The keyword is over {MAX_CHARACTERS:,} characters long. Try a shorter one.")
     text = " ".join(text.encode(errors="replace").decode().split())

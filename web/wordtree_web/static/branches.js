@@ -20,13 +20,15 @@ function companions(name) {
   return counts;
 }
 
-/** Where making a branch the keyword, or leaving it out, leads. */
+/** Where an action leads: making a branch's words the keyword, or leaving out the branch or its words anywhere. */
 export function actionAddress(branch, action) {
-  const words = branch.dataset.text.replace(/[*|]/g, " ");
+  const query = new URL(location.href).searchParams;
+  const [words, path] = [branch.dataset.text, branch.dataset.path].map((each) => each.replace(/[*|]/g, " "));
   const place = { before: null, after: null, skip_before: null, skip_after: null };
   if (action === "root") return addressWith({ ...place, q: words });
-  const exclude = [...new URL(location.href).searchParams.getAll("exclude"), words];
-  return addressWith({ ...(branch.ariaCurrent ? place : {}), exclude });
+  const joined = (keyword) => (sideOf(branch.dataset.node) === "after" ? `${keyword} ${path}` : `${path} ${keyword}`);
+  const unwanted = action === "word" ? words : query.get("q").split("|").map(joined).join("|");
+  return addressWith({ ...(branch.ariaCurrent ? place : {}), exclude: [...query.getAll("exclude"), unwanted] });
 }
 
 function point(branch) {
@@ -48,15 +50,19 @@ function point(branch) {
   const listed = nearest
     .sort((one, other) => counts.get(other.dataset.node) - counts.get(one.dataset.node))
     .slice(0, 4)
-    .map((each) => `${each.dataset.text.slice(0, 30)} ${counts.get(each.dataset.node)}`);
+    .map((each) => `${each.dataset.text.slice(0, 30)}\u00a0${counts.get(each.dataset.node)}`);
   const others = card.querySelector(".card-others");
   others.textContent = listed.length ? `${others.dataset[side === "after" ? "before" : "after"]} ${listed.join(" · ")}` : "";
   for (const link of card.querySelectorAll("[data-action]")) link.href = actionAddress(branch, link.dataset.action);
 
   const label = branch.querySelector(".wt-target").getBoundingClientRect();
-  const left = side === "after" ? label.left : label.right - card.offsetWidth;
-  card.style.left = `${Math.max(6, Math.min(left, innerWidth - card.offsetWidth - 6))}px`;
-  card.style.top = `${label.top > card.offsetHeight ? label.top - card.offsetHeight : label.bottom}px`;
+  // On the keyword's side, where it hides none of the branch's children, with its links level with the label.
+  const growsRight = label.left > document.querySelector("#tree .wt-root").getBoundingClientRect().left;
+  const left = growsRight ? label.left - card.offsetWidth : label.right;
+  const fits = left >= 0 && left + card.offsetWidth <= innerWidth;
+  const top = (fits ? label.bottom + 12 : label.top) - card.offsetHeight;
+  card.style.left = `${Math.max(0, Math.min(left, innerWidth - card.offsetWidth))}px`;
+  card.style.top = `${Math.max(0, top)}px`;
 }
 
 document.addEventListener("pointermove", (event) => {

@@ -3,7 +3,7 @@ import { actionAddress, pointedBranch } from "./branches.js";
 import { visit } from "./navigate.js";
 import { zoomBy } from "./viewport.js";
 
-const ACTIONS = new Map([["k", "root"], ["x", "exclude"]]);
+const ACTIONS = new Map([["k", "root"], ["x", "exclude"], ["l", "word"]]);
 const ZOOMS = new Map([["+", "in"], ["=", "in"], ["-", "out"], ["0", "fit"]]);
 const marks = () => [...document.querySelectorAll("#tree a")];
 const middleOf = (element) => {

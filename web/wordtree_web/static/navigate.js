@@ -43,7 +43,9 @@ export async function visit(url, { push = true, ...send } = {}) {
   // Going back may cross a change of language or theme, which is in no region.
   const [now, next] = [document.documentElement, answer.page.documentElement];
   if (now.lang !== next.lang || now.dataset.theme !== next.dataset.theme) location.reload();
+  const elsewhere = send.method || document.title !== answer.page.title;
   show(answer, false);
+  if (elsewhere) scrollTo(0, 0);
   document.getElementById("q").value = answer.page.getElementById("q").value;
   tell(document.querySelector("[data-announce]")?.textContent ?? "", { seen: false });
   return true;

@@ -8,6 +8,9 @@ const picture = () => document.querySelector("#tree svg");
 let scale = 1;
 let before = new Map();
 let scroll = {};
+let fitted = "";
+let untouched = false;
+const placement = () => [scale, viewport().scrollLeft, viewport().scrollTop].join();
 
 function resize(wanted) {
   scale = Math.min(Math.max(wanted, 0.02), 4);
@@ -30,7 +33,7 @@ function fit(smallest) {
   const { width, height } = picture().viewBox.baseVal;
   const view = viewport();
   const across = (view.offsetWidth - 16) / width;
-  const down = Math.max(view.offsetHeight - 2, innerHeight * 0.6) / height;
+  const down = Math.max(view.offsetHeight - 2, innerHeight * 0.55) / height;
   // Scrolling down is natural, so height gives way before the words get small.
   resize(Math.max(smallest, Math.min(1.15, across, smallest ? Math.max(down, COMFORTABLE) : down)));
   const [frame, root] = [view.getBoundingClientRect(), picture().querySelector(".wt-root").getBoundingClientRect()];
@@ -41,6 +44,7 @@ function fit(smallest) {
   // The largest branches are at the top, so stay there unless the keyword would be out of sight.
   const below = root.bottom + view.scrollTop - frame.bottom;
   view.scrollTo(view.scrollLeft + left, below > -40 ? below + Math.min(frame.height / 2, below + 80) : 0);
+  fitted = smallest ? placement() : "";
 }
 
 function places() {
@@ -64,13 +68,15 @@ function glide(quiet) {
 
 document.addEventListener("wordtree:leaving", () => {
   before = places();
+  untouched = Boolean(viewport()) && placement() === fitted;
   scroll = viewport() ? { left: viewport().scrollLeft, top: viewport().scrollTop } : {};
 });
 
 document.addEventListener("wordtree:view", ({ detail: { quiet } }) => {
   if (!picture()) return;
   const sameBranches = [...places().keys()].join() === [...before.keys()].join();
-  if (scroll.top !== undefined && (quiet || (sameBranches && before.size))) {
+  // A growing tree is kept in view until its reader zooms or pans, and then left where they put it.
+  if (scroll.top !== undefined && !untouched && (quiet || (sameBranches && before.size))) {
     resize(scale);
     viewport().scrollTo(scroll);
   } else fit(SMALLEST_LEGIBLE);
