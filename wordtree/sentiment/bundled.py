@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from wordtree.arrays import Mask
-from wordtree.sentiment.language import readable
+from wordtree.sentiment.language import LANGUAGES, language_votes, readable
 from wordtree.sentiment.network import Network
 from wordtree.sentiment.reading import read
 from wordtree.sentiment.scores import Floats, Scores, sigmoid, softmax
@@ -13,6 +13,8 @@ from wordtree.sentiment.vocabulary import Vocabulary
 from wordtree.text import Tokens
 
 WEIGHTS = Path(__file__).parent / "weights"
+# The weights are calibrated on English, and are right less often in the other languages.
+_OUTSIDE_ENGLISH = 0.7
 
 
 class BundledModel:
@@ -24,8 +26,11 @@ class BundledModel:
         self.network = Network.load(folder)
 
     def score(self, tokens: Tokens, langs: pl.Series | None = None) -> Scores:
-        features, scored = self.read(tokens, langs)
-        return self.scores(self.network.logits(features), scored)
+        reading = read(tokens, self.vocabulary)
+        logits = self.network.logits(self.network.features(reading))
+        not_english = language_votes(reading, self.vocabulary).argmax(axis=1) != LANGUAGES.index("en")
+        logits[not_english, :3] *= _OUTSIDE_ENGLISH
+        return self.scores(logits, readable(tokens.texts, reading, langs))
 
     def read(self, tokens: Tokens, langs: pl.Series | None = None) -> tuple[Floats, Mask]:
         """Each post's pooled features, and whether the model can read it."""

@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.sentiment.reading import STYLES, Reading, post_sums
+from wordtree.sentiment.scores import Floats
 from wordtree.sentiment.vocabulary import Vocabulary
 
 LANGUAGES = ("en", "pt", "es")
@@ -49,14 +50,19 @@ def readable(texts: pl.Series, reading: Reading, langs: pl.Series | None) -> NDA
 
 def identify(texts: pl.Series, reading: Reading, vocabulary: Vocabulary) -> pl.Series:
     """Each post's language. The detector errs on short posts, where the vocabulary knows better."""
-    homes = vocabulary.homes[reading.codes // STYLES]
-    votes = np.stack([post_sums(homes == home, reading.starts) for home in range(len(LANGUAGES))], axis=1)
+    votes = language_votes(reading, vocabulary)
     ranked = np.sort(votes, axis=1)
     lead = pl.Series(ranked[:, -1] - ranked[:, -2])
     found, voted = pl.col("lang"), pl.Series(LANGUAGES).gather(votes.argmax(axis=1))
     ours = pl.Series(readable(texts, reading, None))
     best = pl.when(~ours).then(found).when(lead > 0).then(voted).when(found.is_in(LANGUAGES)).then(found)
     return detect(texts).to_frame().select(best).to_series()
+
+
+def language_votes(reading: Reading, vocabulary: Vocabulary) -> Floats:
+    """How many of each post's words belong to each of `LANGUAGES` alone."""
+    homes = np.repeat(vocabulary.homes, STYLES).take(reading.codes)
+    return np.stack([post_sums(homes == home, reading.starts) for home in range(len(LANGUAGES))], axis=1)
 
 
 def stated(langs: pl.Series | None, count: int) -> pl.Series:

@@ -12,6 +12,8 @@ from wordtree.text import Tokens
 SENTIMENTS = ("negative", "neutral", "positive", "unscored")
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness")
 NEGATIVE, NEUTRAL, POSITIVE, UNSCORED = range(4)
+# A post is neutral when no polarity is as likely as this.
+_WEAK_EVIDENCE = 0.4
 
 Floats = NDArray[np.float32]
 
@@ -34,9 +36,7 @@ class Scores:
     ) -> "Scores":
         """Label posts from their probabilities of being negative, neutral and positive."""
         best = polarity.argmax(axis=1)
-        # A post that is torn between the two sides gives no reason to colour it either way.
-        torn = np.abs(polarity[:, POSITIVE] - polarity[:, NEGATIVE]) < _CLEAR_LEAD
-        best[torn] = NEUTRAL
+        best[polarity.max(axis=1) < _WEAK_EVIDENCE] = NEUTRAL
         blank = np.where(readable, np.float32(0), np.float32("nan"))
         return cls(
             np.where(readable, best, UNSCORED).astype(np.uint8),
@@ -44,9 +44,6 @@ class Scores:
             emotions + blank[:, None],
             subjective + blank,
         )
-
-
-_CLEAR_LEAD = 0.1
 
 
 class Model(Protocol):

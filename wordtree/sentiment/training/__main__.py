@@ -9,10 +9,12 @@ from pathlib import Path
 import torch
 
 from wordtree.sentiment.bundled import WEIGHTS
+from wordtree.sentiment.network import Network
 from wordtree.sentiment.training import labelling, lessons, student, teacher
 from wordtree.sentiment.training.calibration import DevParts
 from wordtree.sentiment.training.pool import training_posts
-from wordtree.sentiment.training.words import build_vocabulary, choose_words
+from wordtree.sentiment.training.words import build_vocabulary, choose_words, wary_of_capitals
+from wordtree.sentiment.vocabulary import Vocabulary
 
 EPOCHS = 12
 
@@ -38,10 +40,13 @@ def distil(data: Path, work: Path, out: Path) -> None:
     pupil = student.Student(shared, english, common=int((known["count"] >= 8).sum()) + 1)
     course = lessons.make_lessons(posts, vocabulary, known, shared, work)
     network = student.train(pupil, course, EPOCHS, dev.summary)
+    save(wary_of_capitals(vocabulary, known), dev.calibrated(network), out)
 
+
+def save(vocabulary: Vocabulary, network: Network, out: Path) -> None:
     out.mkdir(exist_ok=True)
     vocabulary.save(out)
-    dev.calibrated(network).save(out)
+    network.save(out)
     digest = hashlib.sha1(b"".join(path.read_bytes() for path in sorted(out.glob("*.npy"))))
     (out / "name.txt").write_text(f"wordtree-{digest.hexdigest()[:10]}\n", encoding="utf-8")
 

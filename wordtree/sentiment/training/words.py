@@ -2,6 +2,7 @@
 
 import tomllib
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ LEXICONS = ("vader", "leia", "sentilex", "emoji")
 _ALWAYS_NAME, _OFTEN_NAME, _SOMETIMES_NAME = 0.8, 0.45, 0.15
 _VOUCHING_USES = {1: 1000, 2: 150, 3: 30, 4: 5, 5: 1}
 _AT_HOME = 0.9
+_RARE = 10
 _TAG_WORDS = 4000
 _EMOJI = r"^\p{Extended_Pictographic}$"
 
@@ -109,6 +111,18 @@ def build_vocabulary(table: pl.DataFrame) -> tuple[Vocabulary, pl.DataFrame]:
         np.array([row_of[first] * known.height + row_of[second] for first, second in pairs], np.int64),
     )
     return vocabulary, known
+
+
+def wary_of_capitals(vocabulary: Vocabulary, known: pl.DataFrame) -> Vocabulary:
+    """Take rare Portuguese and Spanish words for names when they have a capital.
+
+    Their posts are too few, and too often all in lower case, to show which are names. This comes after
+    training, so that the words learn from all their uses.
+    """
+    unsure = (pl.col("count") < _RARE) & (pl.col("english") <= 0.5) & ~pl.col("roberta")
+    unsure &= pl.all_horizontal(pl.col(LEXICONS) == 0) & word.str.contains(r"^\p{L}{3}")
+    rows = known.select(unsure.fill_null(False)).to_series().to_numpy()
+    return replace(vocabulary, traits=vocabulary.traits | rows * np.uint8(traits.NAME_IF_CAPITALISED))
 
 
 def _homes(known: pl.DataFrame) -> NDArray[np.int8]:
