@@ -97,9 +97,9 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
         raise AbsentKeywordError(f"No hits for “{keyword.text}”.")
     reason = "the conditions leave none. Try fewer"
     if (filters.since or filters.until) and (corpus.time[matching] == NO_TIME).all():
-        reason = "no date was read for any. Try `wordtree posts` to see what was"
+        reason = "no date was read for any. Try --time-column"
     elif filters.author and (corpus.author[matching] == NO_AUTHOR).all():
-        reason = "no author was read for any. Try `wordtree posts` to see what was"
+        reason = "no author was read for any. Try --author-column"
     raise NoHitsError(f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but {reason}.")
 
 
