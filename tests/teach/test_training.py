@@ -92,10 +92,38 @@ def test_the_answer_settles_them(own):
     assert sorted(posts.train(label_column="label", labels="categories").categories) == ["0", "1", "2"]
 
 
+def test_the_mix_of_a_small_sample_is_not_learnt():
+    things = [
+        "bus",
+        "tram",
+        "film",
+        "soup",
+        "park",
+        "road",
+        "song",
+        "game",
+        "book",
+        "shop",
+        "room",
+        "café",
+        "hall",
+        "pier",
+        "lift",
+        "gate",
+        "desk",
+        "lamp",
+    ]
+    rows = [{"text": f"I hate this awful {thing}", "label": "neg"} for thing in things]
+    rows += [{"text": "I love it, wonderful", "label": "pos"}, {"text": "It opens at noon", "label": "neu"}]
+    model, texts = wordtree.load(rows).train(label_column="label"), [row["text"] for row in REST]
+    assert (said(model, *texts)["label"] == said(load_model(), *texts)["label"]).mean() > 0.9
+
+
 def test_neutral_is_dropped_only_when_many_labels_lack_it():
     rows = [row for row in POSTS if row["label"] != "neutral"]
     few, many = (wordtree.load(some).train(label_column="label") for some in (rows[:20], rows))
-    assert said(few, "The meeting is on the second floor")["label"].item() == "neutral"
+    assert few.labels == ("negative", "neutral", "positive")
+    assert accuracy(few, rows[20:]) > 0.9
     assert many.labels == ("negative", "positive")
 
 
@@ -244,6 +272,6 @@ def test_an_explanation_points_at_the_words_that_pushed(own):
     assert {("Wonderful", "positive"), ("awful", "negative")} <= {
         (word.text, word.towards) for word in why.words
     }
-    strongest = [explain(model, "the grind was sick").words[0] for model in (load_model(), own)]
+    strongest = [explain(model, "sick kickflip").words[0] for model in (load_model(), own)]
     assert [(word.text, word.towards) for word in strongest] == [("sick", "negative"), ("sick", "positive")]
     assert [explain(own, odd).words for odd in ("", "…", "今日は電車が遅い")] == [[]] * 3

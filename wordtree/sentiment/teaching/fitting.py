@@ -1,7 +1,7 @@
 """Fitting the layer: a penalised softmax that adds to a model's logits, or scikit-learn's classics from nothing."""
 
+import functools
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from wordtree.arrays import Ints, Mask
 Doubles = NDArray[np.float64]
 _STEPS = 150
 # On matrices this narrow, BLAS's threads only wait for one another.
-_one_thread = partial(ThreadpoolController().limit, limits=1)
+_one_thread = functools.partial(ThreadpoolController().limit, limits=1)
 _NEVER = -5  # the logit of a label that no post has
 
 
@@ -52,12 +52,12 @@ class Fitted:
     words: Doubles
 
 
-def fit_softmax(problem: Problem, dense_spread: Doubles, word_spread: Doubles) -> Fitted:
+def fit_softmax(problem: Problem, dense_spread: Doubles, word_spread: Doubles, *, partial: bool) -> Fitted:
     """The likeliest weights, when each is expected to lie within about its spread of zero.
 
-    A label that no post has takes no part, so that its absence says nothing against it.
+    With `partial` labels, one that no post has takes no part, so that its absence says nothing against it.
     """
-    present = problem.present
+    present = problem.present | (not partial)
     dense, bags = problem.dense * dense_spread, problem.bags @ sparse.diags_array(word_spread)
     offset, wanted = problem.offset[:, present], (problem.targets * problem.weights[:, None])[:, present]
     split, across = len(dense_spread), bags.T

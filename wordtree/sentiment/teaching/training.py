@@ -26,11 +26,13 @@ from wordtree.text import tokenise
 MAX_WORDS = 100_000
 MAX_WEIGHTS = 3_000_000
 # How far the weights of the features and of the words may stray, gentlest first. Chosen on development sets.
-_FREEDOMS = ((0.15, 0.4), (0.4, 1.0), (1.2, 1.0), (0.4, 2.5), (1.2, 2.5), (1.2, 7.0))
+_FREEDOMS = ((0.15, 0.4), (0.4, 1.0), (1.2, 1.0), (0.4, 2.5), (1.2, 2.5), (0.15, 8.0))
 _FROM_NOTHING = ((1.0, 3.0), (0.3, 7.0), (2.0, 7.0), (1.0, 15.0))
 _BIAS, _LOGITS = 0.3, 0.1
 # How much likelier held-back labels must become, as a logarithm, to justify leaving the gentlest setting.
-_EVIDENCE = 3.0
+_EVIDENCE = 5.0
+# How rare a label that is in none of the examples is taken to be, beside the commonest.
+_ABSENT = 0.5
 _POSTS_TO_CHOOSE_BY = 2000
 # Among this many labels, a sentiment that never occurs is one that the user does not use.
 _TELLING_ABSENCE = 100
@@ -104,6 +106,9 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
         raise WordtreeError("The labelled posts have no words to learn from. Try another --text-column.")
     basis = _basis(seen.features, start)
     dense = np.hstack([np.ones((posts.height, 1)), seen.features]) @ basis
+    # What skew the weights leave in a small sample is allowed for here, or the model would learn it.
+    given = weights[: len(examples)] @ targets[: len(examples)]
+    offset[: len(examples)] += np.log(np.where(given > 0, given, given.max() * _ABSENT) / given.max())
     problem = Problem(dense, counts[:, kept], offset.astype(np.float64), targets, weights)
 
     folds = np.concatenate([examples.folds(), np.full(posts.height - len(examples), -1)])
@@ -114,7 +119,7 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
         # A word in every post says no more than the bias does, and is held as tightly.
         rarity = np.log((labelled.sum() + 2) / having[kept]) / np.log(labelled.sum() + 2)
         freedoms = _FROM_NOTHING if from_nothing else _FREEDOMS
-        fitted = _softmax(problem, folds, freedoms, 0.3 + rarity)
+        fitted = _softmax(problem, folds, freedoms, 0.3 + rarity, examples.partial)
     return replace(
         _added(start, (basis @ fitted.dense).astype(np.float32), words[kept], fitted.words),
         spellings=start.spellings | spellings,
@@ -152,14 +157,14 @@ def _basis(features: Floats, start: OwnModel) -> Doubles:
 
 
 def _softmax(
-    problem: Problem, folds: Ints, freedoms: Sequence[tuple[float, float]], rarity: Doubles
+    problem: Problem, folds: Ints, freedoms: Sequence[tuple[float, float]], rarity: Doubles, may_lack: bool
 ) -> Fitted:
     labels = problem.targets.shape[1]
 
     def fitter(features: float, words: float) -> Callable[[Problem], Fitted]:
         spread = np.full(problem.dense.shape[1], features)
         spread[0], spread[1 : 1 + labels] = np.array([_BIAS, _LOGITS]) * min(1, features / 0.4)
-        return partial(fit_softmax, dense_spread=spread, word_spread=words * rarity)
+        return partial(fit_softmax, dense_spread=spread, word_spread=words * rarity, partial=may_lack)
 
     fitters = [fitter(*freedom) for freedom in freedoms]
     losses = [
