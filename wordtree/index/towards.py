@@ -17,7 +17,7 @@ from wordtree.text import tokenise
 from wordtree.text.grammar import CONTRASTS, JOINERS, PRONOUNS
 from wordtree.text.words import words_of
 
-# How sure a clause must be to overrule its post. Chosen on the development tweets of SemEval's topic task.
+# How sure a clause must be to overrule its post.
 _SURE = 0.7
 
 
