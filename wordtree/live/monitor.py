@@ -1,5 +1,6 @@
 """The monitor stores what the sources deliver, and only then lets it be seen."""
 
+import gc
 import threading
 import time
 from collections import defaultdict, deque
@@ -35,6 +36,7 @@ _IDLE_COMMIT = 5.0
 _QUEUED = 20_000
 _STRANGERS_FOR = 600.0
 _RATE_SECONDS = 60
+_FREE_EVERY = 3.0
 
 
 @dataclass
@@ -93,6 +95,7 @@ class Monitor:
         self._swept, self._erased = 0.0, -1
         self._memories: deque[tuple[str, dict[str, Any]]] = deque()
         self._stop = threading.Event()
+        self._freed = time.monotonic()
 
     @property
     def corpus(self) -> Corpus:
@@ -140,6 +143,7 @@ class Monitor:
             self._store()
         if self._follower.catch_up():
             self.publish(self.corpus)
+            self._free_snapshots()
         with self.collection.database.reading() as db:
             self.gaps = sources.gaps(db)
         now = time.monotonic()
@@ -147,6 +151,12 @@ class Monitor:
         self._arrivals.append((now, self._follower.added))
         while len(self._arrivals) > 2 and self._arrivals[0][0] < now - _RATE_SECONDS:
             self._arrivals.popleft()
+
+    def _free_snapshots(self) -> None:
+        """A drawing's reference cycles hold its whole snapshot, and Python collects by count, not by size."""
+        if time.monotonic() - self._freed > _FREE_EVERY:
+            gc.collect()
+            self._freed = time.monotonic()
 
     def _finish(self) -> None:
         for link in self.links:
