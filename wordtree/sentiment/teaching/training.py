@@ -27,6 +27,8 @@ MAX_WORDS = 100_000
 MAX_WEIGHTS = 3_000_000
 # How far the weights of the features and of the words may stray, gentlest first. Chosen on development sets.
 _FREEDOMS = ((0.15, 0.4), (0.4, 1.0), (1.2, 1.0), (0.4, 2.5), (1.2, 2.5), (0.15, 8.0))
+# A feature touches every post, so a few labels that agree by chance must not move one far.
+_FEW, _WORDS_ONLY = 100, (_FREEDOMS[0], _FREEDOMS[-1])
 _FROM_NOTHING = ((1.0, 3.0), (0.3, 7.0), (2.0, 7.0), (1.0, 15.0))
 _BIAS, _LOGITS = 0.3, 0.1
 # How much likelier held-back labels must become, as a logarithm, to justify leaving the gentlest setting.
@@ -88,7 +90,7 @@ def starting_point(examples: Examples, method: str, start: OwnModel | None, mask
 
 def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) -> OwnModel:
     """`train`, without asking whether there is enough to learn from."""
-    posts, weights = _with_company(examples, start.labels, company)
+    posts, weights = _with_company(examples, start, company)
     seen = Seen.of(tokenise(posts["text"]) if company else examples.tokens, posts["lang"], start.masks)
     offset = start.weigh(seen)[0]
     targets = softmax(offset).astype(np.float64)
@@ -106,7 +108,7 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
         raise WordtreeError("The labelled posts have no words to learn from. Try another --text-column.")
     basis = _basis(seen.features, start)
     dense = np.hstack([np.ones((posts.height, 1)), seen.features]) @ basis
-    # What skew the weights leave in a small sample is allowed for here, or the model would learn it.
+    # What skew the weights leave is allowed for here, or the model would learn it.
     given = weights[: len(examples)] @ targets[: len(examples)]
     offset[: len(examples)] += np.log(np.where(given > 0, given, given.max() * _ABSENT) / given.max())
     problem = Problem(dense, counts[:, kept], offset.astype(np.float64), targets, weights)
@@ -118,7 +120,7 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
     else:
         # A word in every post says no more than the bias does, and is held as tightly.
         rarity = np.log((labelled.sum() + 2) / having[kept]) / np.log(labelled.sum() + 2)
-        freedoms = _FROM_NOTHING if from_nothing else _FREEDOMS
+        freedoms = _FROM_NOTHING if from_nothing else _FREEDOMS if len(examples) > _FEW else _WORDS_ONLY
         fitted = _softmax(problem, folds, freedoms, 0.3 + rarity, examples.partial)
     return replace(
         _added(start, (basis @ fitted.dense).astype(np.float32), words[kept], fitted.words),
@@ -129,11 +131,13 @@ def fit(examples: Examples, start: OwnModel, company: Sequence[Company] = ()) ->
 
 
 def _with_company(
-    examples: Examples, labels: tuple[str, ...], company: Sequence[Company]
+    examples: Examples, start: OwnModel, company: Sequence[Company]
 ) -> tuple[pl.DataFrame, Doubles]:
-    """All the posts to learn from, and their weights. Rare labels weigh more, as they do in macro recall."""
-    codes, shares = examples.codes(labels), examples.shares()
-    balanced = shares / (np.bincount(codes, shares) + 2)[codes]
+    """All the posts to learn from, and their weights."""
+    codes, shares = examples.codes(start.labels), examples.shares()
+    # A fair sample's skew is better allowed for in the logits. Elsewhere, rare labels weigh more.
+    is_fair = start.head.any() and not examples.partial
+    balanced = shares if is_fair else shares / (np.bincount(codes, shares) + 2)[codes]
     tables, weights = (
         [examples.table.select("text", "lang", "label")],
         [balanced * shares.sum() / balanced.sum()],
