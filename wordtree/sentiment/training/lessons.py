@@ -49,13 +49,13 @@ _WITH_SIGNS = {None: 12_000, "pt": 8000, "es": 4000, "en": 1000}
 
 def posts_for(recipe: Recipe, posts: pl.DataFrame) -> pl.Series:
     """The posts that a teacher labels."""
-    return posts.filter(_worth_labelling(), (pl.col("lang") == "en") == (recipe is ENGLISH))["text"]
+    return posts.filter(_worth_labelling(), (pl.col("lang") == "en") == (recipe == ENGLISH))["text"]
 
 
 def words_for(recipe: Recipe, known: pl.DataFrame) -> pl.Series:
     """What a teacher is asked to describe for each word, or null. An emoji comes with its name."""
     english = (pl.col("english") > 0.5) | (pl.col("vader") != 0) | pl.col("roberta")
-    asked = known.select(pl.when(english | (recipe is MULTILINGUAL)).then("word")).to_series()
+    asked = known.select(pl.when(english | (recipe == MULTILINGUAL)).then("word")).to_series()
     names = {
         word: unicodedata.name(word, "").lower() for word in known["word"] if len(word) == 1 and word > "←"
     }
