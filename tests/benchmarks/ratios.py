@@ -2,7 +2,9 @@
 
 import argparse
 import random
+from contextlib import suppress
 from statistics import median
+from subprocess import CalledProcessError
 
 import polars as pl
 from rig import WORDTREE, corpus, new_collection, peer, peer_seconds, process_seconds, seconds, serving
@@ -25,14 +27,20 @@ def report(job, ours, theirs, target):
     )
 
 
-def drawing(path, keywords, inputs):
-    """Median whole-process seconds: the peer's on the file, then ours on each input, taking turns."""
-    rounds = [
-        [process_seconds(*peer(), "draw", path, keyword)]
-        + [process_seconds(*WORDTREE, "draw", keyword, each, "-o", "tree.svg") for each in inputs]
-        for keyword in keywords
-    ]
-    return [median(times) for times in zip(*rounds, strict=True)]
+def drawing(path, keywords, inputs, count):
+    """Median whole-process seconds, the peer's on the file and then ours on each input, and the keywords used."""
+    rounds = {}
+    for keyword in keywords:
+        # The peer hands Graphviz some posts' words unquoted, and fails. Those keywords cannot be compared.
+        with suppress(CalledProcessError):
+            rounds[keyword] = [process_seconds(*peer(), "draw", path, keyword)]
+        if keyword in rounds:
+            rounds[keyword] += [
+                process_seconds(*WORDTREE, "draw", keyword, each, "-o", "tree.svg") for each in inputs
+            ]
+        if len(rounds) == count:
+            break
+    return *(median(times) for times in zip(*rounds.values(), strict=True)), list(rounds)
 
 
 def main():
@@ -42,15 +50,15 @@ def main():
     asked = parser.parse_args()
     small, large, many = corpus(15_000, asked.seed), corpus(asked.posts, asked.seed), f"{asked.posts:,} posts"
     keywords, commonest = keywords_of(large, asked.seed)
-    drawing(small, keywords[:1], [small])  # compiles both sides' bytecode
+    drawing(small, keywords, [small], 1)  # compiles both sides' bytecode
 
     print("| Job | Peer | Wordtree | Ratio | Target |\n|---|--:|--:|--:|---|")
-    theirs, ours = drawing(small, keywords[:9], [small])
+    theirs, ours, _ = drawing(small, keywords, [small], 9)
     report("File to SVG, whole process, 15,000 posts", ours, theirs, 1.5)
 
     collection = new_collection("ratios")
     adding = process_seconds(*WORDTREE, "add", large, "--to", collection)
-    theirs, from_file, from_collection = drawing(large, keywords[:3], [large, collection])
+    theirs, from_file, from_collection, usable = drawing(large, keywords, [large, collection], 3)
     report(f"The same, {many}", from_file, theirs, 10)
 
     with serving(large) as server:
@@ -61,7 +69,7 @@ def main():
     report(
         "A new keyword over HTTP, median",
         ours,
-        median(peer_seconds("query", large, each) for each in keywords[:3]),
+        median(peer_seconds("query", large, each) for each in usable),
         200,
     )
     report(f"The commonest word, `{commonest}`", common, peer_seconds("query", large, commonest), 60)

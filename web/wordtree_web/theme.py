@@ -1,6 +1,6 @@
 """The palette and the font as a style sheet, so that pages and pictures cannot drift apart."""
 
-from flask import Blueprint, Response, send_from_directory
+from flask import Blueprint, Response, current_app, send_from_directory
 
 from wordtree.draw import typeface
 from wordtree.draw.canvas import TEXT_CSS
@@ -33,3 +33,9 @@ def theme_css() -> Response:
 @blueprint.get("/fonts/<name>.woff2")
 def font(name: str) -> Response:
     return send_from_directory(typeface.FOLDER, f"{name}.woff2", max_age=86_400)
+
+
+@blueprint.get("/favicon.ico")
+def icon() -> Response:
+    """Browsers ask for this beside a picture or a report, which names no icon of its own."""
+    return current_app.send_static_file("icon.svg")

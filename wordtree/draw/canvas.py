@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
 import svgwrite
+from svgwrite.base import BaseElement
 
 from wordtree.draw import typeface
 from wordtree.draw.palette import colour, theme_css
@@ -48,13 +50,30 @@ class Span(NamedTuple):
         return self._replace(text=text)
 
 
+class _Mark(BaseElement):  # type: ignore[misc]
+    """An element whose attributes are ready. svgwrite's own classes take longer to check them than to grow a tree."""
+
+    def __init__(self, name: str, attributes: dict[str, str], text: str | None = None) -> None:
+        self.elementname, self.attribs, self.text = name, attributes, text
+        self.elements: list[_Mark] = []
+
+    def get_xml(self) -> Element:
+        xml = Element(self.elementname, self.attribs)
+        xml.text = self.text
+        xml.extend([each.get_xml() for each in self.elements])
+        return xml
+
+    def child(self, name: str, attributes: dict[str, str], text: str | None = None) -> "_Mark":
+        self.elements.append(mark := _Mark(name, attributes, text))
+        return mark
+
+
 class Canvas:
     """Draw on it in any order, then ask for the SVG at the size that it turned out to need."""
 
     def __init__(self, theme: str = "light") -> None:
         self._theme = theme
-        self._drawing = svgwrite.Drawing(debug=False)
-        self._parent = self._body = self._drawing.g()
+        self._parent = self._body = _Mark("g", {})
         self._written: list[str] = []
 
     @contextmanager
@@ -66,11 +85,15 @@ class Canvas:
         tooltip: str | None = None,
     ) -> Iterator[None]:
         """Put what is drawn inside into a group, or into a link."""
-        group = self._drawing.a(href, target=None) if href else self._drawing.g()
-        group.attribs |= {name: printable(str(value)) for name, value in (attributes or {}).items()}
+        written = {name: printable(str(value)) for name, value in (attributes or {}).items()}
+        group = (
+            self._parent.child("a", written | {"xlink:href": href})
+            if href
+            else self._parent.child("g", written)
+        )
         if tooltip:
-            group.set_desc(title=printable(tooltip))
-        outer, self._parent = self._parent, self._parent.add(group)
+            group.child("title", {}, printable(tooltip))
+        outer, self._parent = self._parent, group
         yield
         self._parent = outer
 
@@ -82,23 +105,20 @@ class Canvas:
         self, x: float, y: float, width: float, height: float, ink: str | None, radius: float = 0
     ) -> None:
         """A rectangle. Without an ink it is unseen, and only catches the pointer."""
-        rect = self._drawing.rect(
-            (f"{x:.1f}", f"{y:.1f}"), (f"{width:.1f}", f"{height:.1f}"), rx=radius or None
-        )
-        rect.attribs |= (
-            self._fill(ink) if ink else {"fill": "none", "pointer-events": "all", "class": "wt-target"}
-        )
-        self._parent.add(rect)
+        box = {"x": f"{x:.1f}", "y": f"{y:.1f}", "width": f"{width:.1f}", "height": f"{height:.1f}"}
+        paint = self._fill(ink) if ink else {"fill": "none", "pointer-events": "all", "class": "wt-target"}
+        self._parent.child("rect", box | paint | ({"rx": str(radius)} if radius else {}))
 
     def shape(self, path: str, ink: str, opacity: float = 1) -> None:
-        shape = self._drawing.path(path)
-        shape.attribs |= self._fill(ink) | ({"fill-opacity": opacity} if opacity < 1 else {})
-        self._parent.add(shape)
+        self._parent.child(
+            "path", {"d": path} | self._fill(ink) | ({"fill-opacity": str(opacity)} if opacity < 1 else {})
+        )
 
     def line(self, path: str, ink: str, thickness: float = 1, *, dashed: bool = False) -> None:
-        line = self._drawing.path(path, fill="none", stroke=colour(ink, self._theme), stroke_width=thickness)
-        line.attribs |= {"class": f"s-{ink}"} | ({"stroke-dasharray": "2 3"} if dashed else {})
-        self._parent.add(line)
+        stroke = {"stroke": colour(ink, self._theme), "stroke-width": str(thickness), "class": f"s-{ink}"}
+        self._parent.child(
+            "path", {"d": path, "fill": "none"} | stroke | ({"stroke-dasharray": "2 3"} if dashed else {})
+        )
 
     def bar(
         self, x: float, y: float, width: float, height: float, parts: Sequence[tuple[str, float]]
@@ -154,8 +174,7 @@ class Canvas:
             if self._theme == "auto":
                 css += f"@media(prefers-color-scheme:dark){{{theme_css('dark', '.wt')}}}"
             # svgwrite's own style element is CDATA, which HTML would not read.
-            style = drawing.defs.add(drawing.tspan(css))
-            style.elementname = "style"
+            drawing.defs.add(_Mark("style", {}, css))
             drawing.add(drawing.rect(size=(width, height))).attribs |= self._fill("paper")
         drawing.add(self._body)
         return str(drawing.tostring())
@@ -166,19 +185,16 @@ class Canvas:
         if len(spans) == 2 and spans[1].text.startswith(" "):
             # librsvg and resvg drop a space that starts a span, but keep one that ends the span before.
             spans = [spans[0]._replace(text=spans[0].text + " "), spans[1]._replace(text=spans[1].text[1:])]
-        text = self._drawing.text(spans[0].text)
-        text.attribs |= {"x": f"{x:.1f}", "y": f"{y:.1f}"} | self._style(spans[0])
-        if anchor != "start":
-            text.attribs["text-anchor"] = anchor
+        place = {"x": f"{x:.1f}", "y": f"{y:.1f}"} | ({"text-anchor": anchor} if anchor != "start" else {})
+        text = self._parent.child("text", place | self._style(spans[0]), spans[0].text)
         for span in spans[1:]:
-            text.add(self._drawing.tspan(span.text)).attribs |= {"font-weight": 400} | self._style(span)
-        self._parent.add(text)
+            text.child("tspan", {"font-weight": "400"} | self._style(span), span.text)
 
-    def _style(self, span: Span) -> dict[str, Any]:
-        weight = {"font-weight": span.weight} if span.weight != 400 else {}
+    def _style(self, span: Span) -> dict[str, str]:
+        weight = {"font-weight": str(span.weight)} if span.weight != 400 else {}
         return {"font-size": f"{span.size:g}"} | weight | self._fill(span.ink)
 
-    def _fill(self, ink: str) -> dict[str, Any]:
+    def _fill(self, ink: str) -> dict[str, str]:
         return {"fill": colour(ink, self._theme), "class": f"f-{ink}"}
 
 

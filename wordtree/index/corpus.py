@@ -94,7 +94,10 @@ class Corpus:
     def with_posts(self, posts: pl.DataFrame) -> "Corpus":
         """This corpus with more posts. A slow or unneeded model scores none of them until they are asked for."""
         model = None if self.model.slow or self.own_labels else self.model
-        return self.filled(in_batches("Indexing", posts, lambda batch: make_segment(batch, model)))
+        # Each thread holds several times its batch in temporary arrays, on top of a corpus that stays.
+        return self.filled(
+            in_batches("Indexing", posts, lambda batch: make_segment(batch, model), BATCH // 3)
+        )
 
     def filled(self, segments: Iterable[Segment]) -> "Corpus":
         """`extended`, a few segments at a time, so that the posts are never all in memory twice."""

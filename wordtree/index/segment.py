@@ -18,8 +18,7 @@ from wordtree.text.copies import signatures
 from wordtree.text.words import POST_BREAK, words_of
 
 BATCH = 100_000
-# Larger batches are no quicker, and each thread holds several times its batch in temporary arrays.
-_WORKING_BATCH, _SMALLEST_SHARE = 40_000, 10_000
+_SMALLEST_SHARE = 10_000
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 
@@ -55,10 +54,12 @@ def make_segment(posts: pl.DataFrame, model: Model | None) -> Segment:
     )
 
 
-def in_batches(task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _Result]) -> Iterator[_Result]:
+def in_batches(
+    task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _Result], most: int = BATCH
+) -> Iterator[_Result]:
     """Do some work on each batch of a table, with a progress bar."""
     # Halves keep two cores busy on a table that would fit one batch.
-    size = min(_WORKING_BATCH, max(_SMALLEST_SHARE, -(-posts.height // 2)))
+    size = min(most, max(_SMALLEST_SHARE, -(-posts.height // 2)))
     batches = list(posts.iter_slices(size)) or [posts]
     if len(batches) == 1:
         # A new thread would compile every pattern again, which costs more than a small batch does.

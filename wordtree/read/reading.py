@@ -65,15 +65,15 @@ class Reading:
         """Say what was assumed. A folder of like files says it once."""
         if choice not in self._said and len(self._said) < _NOTES_SHOWN:
             self._said.add(choice)
-            self._say("note", choice)
+            self._tell("note", choice)
 
     def warn(self, trouble: str) -> None:
         """Say, once for each file, what may be wrong with posts that were kept."""
         if (self.name, trouble) not in self._warned:
             self._warned.add((self.name, trouble))
-            self._say("warn", trouble)
+            self._tell("warn", trouble)
 
-    def _say(self, how: str, message: str) -> None:
+    def _tell(self, how: str, message: str) -> None:
         if self.held is None:
             log.log(logging.INFO if how == "note" else logging.WARNING, "%s: %s", self.name, message)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Self
 
 import numpy as np
@@ -26,8 +27,6 @@ from wordtree.text.keyword import Keyword, either_of
 
 # Far below SQLite's largest blob, however long the posts are.
 _PART_BYTES = 64 << 20
-# A corpus is built from this many posts at a time, so that they are never all in memory twice.
-_STEP = 100_000
 
 
 def is_collection(path: object) -> bool:
@@ -93,18 +92,19 @@ class Collection:
     def extend(self, corpus: Corpus, first: int = 0, about: Keyword | None = None) -> tuple[Corpus, Ints]:
         """A corpus with the posts from serial number `first` on, and their serial numbers."""
         serials: list[Ints] = [np.empty(0, np.int64)]
-        waiting = []
-        with self.database.reading() as db:
+
+        def segments(db: Connection) -> Iterator[Segment]:
             choice = _Choice(corpus.model, first, changes.withdrawn(db), about)
             stored = (parts.fetch(db, part) for part in parts.listed(db) if part.last >= first)
             for segment, numbers in in_threads(choice.of, stored):
                 serials.append(numbers)
-                waiting.append(segment)
-                if sum(each.posts.height for each in waiting) >= _STEP:
-                    corpus, waiting = corpus.extended(waiting), []
-        if not (waiting or corpus.posts.width):
-            waiting = [make_segment(SCHEMA.to_frame(), None)]
-        return corpus.extended(waiting) if waiting else corpus, np.concatenate(serials)
+                yield segment
+
+        with self.database.reading() as db:
+            filled = corpus.filled(segments(db))
+        if not filled.posts.width:
+            filled = filled.extended([make_segment(SCHEMA.to_frame(), None)])
+        return filled, np.concatenate(serials)
 
     def refresh(self, model: Model) -> None:
         """Store again the arrays that another tokeniser or model made, if the file can be written just now."""

@@ -66,7 +66,9 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
 def keys_of(words: pl.Series) -> pl.Series:
     """What words are matched by: one case, one form of accent and of apostrophe, and no decoration."""
     keys = words.str.to_lowercase()
-    rows = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$").arg_true()
+    rows = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$")
+    # Links are a third of the distinct pieces, and nothing is matched against them.
+    rows = (rows & ~keys.str.contains("://", literal=True)).arg_true()
     unusual = keys.gather(rows).str.replace_many(_SAME).str.normalize("NFC")
     bare = unusual.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
     bare = bare.zip_with(bare.str.contains("^[#@]"), bare.str.strip_chars("_"))
