@@ -88,7 +88,7 @@ def pictures():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1520, "height": 900}, color_scheme="dark", locale="en-US")
         page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/?q=tram&rows=13")
-        page.locator('[data-node^="after"][data-text="late"] .wt-target').hover()
+        page.locator('[data-node^="after"][data-parent="after"][data-text="is"] .wt-target').hover()
         page.wait_for_timeout(400)
         page.screenshot(path=DOCS / "images/browser.png")
 
