@@ -25,7 +25,7 @@ from wordtree.index.segment import Segment, make_segment
 from wordtree.opening import SAMPLED_POSTS
 from wordtree.options import Reading
 from wordtree.progress import progress
-from wordtree.read import Input, account, read_apart, superseded
+from wordtree.read import Input, account, read_apart, settled, superseded
 from wordtree.read.table import joined
 from wordtree.sentiment import load_model
 from wordtree.store import is_collection
@@ -67,11 +67,10 @@ class Cluster:
         return cls(address, files, reading, model)
 
     def __len__(self) -> int:
-        return int((~superseded(joined(versions for versions, _ in self.map(len)))).sum())
+        return settled(versions for versions, _ in self.map(len)).height
 
     def table(self) -> pl.DataFrame:
-        posts = joined(batch for _, batch in self.map(pl.DataFrame.clone))
-        return posts.filter(~superseded(posts))
+        return settled(batch for _, batch in self.map(pl.DataFrame.clone))
 
     def sample(self) -> pl.DataFrame:
         """The first posts will do to suggest a word from."""

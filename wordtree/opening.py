@@ -11,7 +11,7 @@ import polars as pl
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.options import Reading
-from wordtree.read import Input, expand, read_batches, superseded
+from wordtree.read import Input, expand, read_batches, settled
 from wordtree.read.table import joined
 from wordtree.store import Collection, is_collection
 from wordtree.store.adding import batches_of
@@ -52,9 +52,7 @@ def open_inputs(
         count += batch.height
         if most and count > most:
             raise WordtreeError(f"That is more than {most:,} posts. Try giving the file to `wordtree serve`.")
-    table = joined(batches)
-    dropped = superseded(table)
-    return _Read(table.filter(~dropped) if dropped.any() else table)
+    return _Read(settled(batches))
 
 
 @dataclass(frozen=True)

@@ -90,28 +90,14 @@ def account(records: Iterable[Reading], versions: pl.DataFrame, sentences: int) 
     _summarise(versions, sentences, reading)
 
 
-def read_posts(
-    inputs: Sequence[Input],
-    *,
-    text_column: str | None = None,
-    time_column: str | None = None,
-    author_column: str | None = None,
-    unit: str | None = None,
-    date_order: str | None = None,
-    tz: str = "UTC",
-) -> pl.DataFrame:
-    """All the posts that `read_batches` gives as one table, each once and in its latest version."""
-    posts = joined(
-        read_batches(
-            inputs,
-            text_column=text_column,
-            time_column=time_column,
-            author_column=author_column,
-            unit=unit,
-            date_order=date_order,
-            tz=tz,
-        )
-    )
+def read_posts(inputs: Sequence[Input], **options: Any) -> pl.DataFrame:
+    """`read_batches`, with the same options, as one settled table."""
+    return settled(read_batches(inputs, **options))
+
+
+def settled(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Batches as one table, with each post once and in its latest version."""
+    posts = joined(batches)
     dropped = superseded(posts)
     return posts.filter(~dropped) if dropped.any() else posts
 
