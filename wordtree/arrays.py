@@ -1,6 +1,9 @@
 """The few array moves that let Python work on every post without looping over them."""
 
+import math
+import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,15 +13,35 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+# Unknown to the writers of posts, who could otherwise choose words whose hashes collide.
+_SEED = int.from_bytes(os.urandom(8))
+_CACHE_LINE = 64
+
 
 def number(table: pl.DataFrame) -> tuple[NDArray[np.int32], Ints]:
-    """Number the distinct rows in order of appearance. Gives each row's number, and each number's first row."""
-    rows = table.with_row_index("_row")
-    first_rows = rows.select(pl.col("_row").first().over(table.columns)).to_series().to_numpy()
-    distinct = np.flatnonzero(first_rows == rows["_row"].to_numpy())
+    """Number the distinct rows in order of appearance. Gives each row's number, and each number's first row.
+
+    Rows are told apart by 64-bit hashes, which is five times quicker than by their text. Ten million distinct
+    rows have three chances in a million that any two are taken for one.
+    """
+    first_rows = _first_rows(table.hash_rows(_SEED).to_numpy())
+    distinct = np.flatnonzero(first_rows == np.arange(len(first_rows), dtype=np.int32))
     numbers = np.empty(len(first_rows), np.int32)
     numbers[distinct] = np.arange(len(distinct), dtype=np.int32)
     return numbers.take(first_rows), distinct
+
+
+def _first_rows(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """Where each hash first occurs. The first row to want a slot gets it, and other hashes try again."""
+    bits = max(len(hashes).bit_length() - 1, 4)
+    slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(1 << bits, np.int32)
+    table[slots[::-1]] = np.arange(len(hashes) - 1, -1, -1, dtype=np.int32)
+    first = table.take(slots)
+    lost = np.flatnonzero(hashes.take(first) != hashes)
+    if len(lost):
+        first[lost] = lost.take(_first_rows(hashes.take(lost) * np.uint64(0x9E3779B97F4A7C15)))
+    return first
 
 
 def bounds(lengths: Ints | Mask) -> NDArray[np.int64]:
@@ -48,6 +71,19 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     ordered = np.sort(values)
     starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Change only the texts under the mask, which is far quicker when they are few."""
+    rows = mask.arg_true()
+    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+    """Zeros that start where a line of the processor's cache does, so that short rows straddle fewer lines."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 def release_memory() -> None:

@@ -3,9 +3,10 @@
 import polars as pl
 from polars import col
 
+from wordtree.arrays import where
 from wordtree.read.formats import DELETION_NOTICES, Format, Paths
 from wordtree.read.identity import DELETED
-from wordtree.read.markup import html_to_text, unescape, where
+from wordtree.read.markup import html_to_text, unescape
 from wordtree.read.reading import Reading
 from wordtree.read.table import RESERVED, X_LINK
 

@@ -1,8 +1,8 @@
 """Entities and HTML to plain text, a column at a time. Polars' patterns never backtrack, whatever the page."""
 
-from collections.abc import Callable
-
 import polars as pl
+
+from wordtree.arrays import where
 
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 _ATTRIBUTES = r"""(?:=\s*"[^"<]*"|=\s*'[^'<]*'|[^<>])*"""
@@ -10,12 +10,6 @@ _BLOCKS = (
     "address|article|blockquote|caption|dd|details|div|dl|dt|figcaption|figure|h[1-6]|header|hr|li|main|ol|p"
     "|pre|section|summary|table|td|th|tr|ul"
 )
-
-
-def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Change only the texts under the mask, which is far quicker when they are few."""
-    rows = mask.arg_true()
-    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
 def unescape(texts: pl.Series) -> pl.Series:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from wordtree.arrays import where
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.identity import with_keys
-from wordtree.read.markup import where
 from wordtree.read.reading import Reading
 from wordtree.read.times import UTC, with_times, x_time
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints
+from wordtree.arrays import Ints, aligned_zeros
 from wordtree.sentiment.reading import STYLES, Reading
 from wordtree.sentiment.scores import Floats
 from wordtree.sentiment.stored import Stored
@@ -32,7 +32,7 @@ UNITS = (STATE_UNIT, STATE_UNIT, STATE_UNIT, 2**_KEEP_BITS, 2**_MEMORY_BITS, STA
 _SUMMABLE = 2**15 // (16 * STATE_UNIT) - 1
 
 # Enough at a time to hide Python's overhead, and little enough to stay in the processor's cache.
-_POSTS, _WORDS, _SLAB = 1024, 1024, 16
+_POSTS, _WORDS, _SLAB = 1024, 512, 32
 
 Shorts = NDArray[np.int16]
 
@@ -73,11 +73,14 @@ class Network(Stored):
         return logits
 
     def _tables(self, codes: Ints) -> Shorts:
-        tables = np.empty((len(LIMITS), len(codes), self.shares.shape[2]), np.int16)
+        tables: Shorts = aligned_zeros((len(LIMITS), len(codes), self.shares.shape[2]), np.int16)
+        room = aligned_zeros((len(LIMITS), min(_WORDS, len(codes)), tables.shape[2]), np.float32)
         for first in range(0, len(codes), _WORDS):
             rows, styles = np.divmod(codes[first : first + _WORDS], STYLES)
-            vectors = self.vectors[rows] + self.styles[styles]
-            shares = np.stack([_product(vectors, weights) for weights in self.shares])
+            vectors = self.vectors.take(rows, axis=0) + self.styles.take(styles, axis=0)
+            shares = room[:, : len(rows)]
+            for share, weights in zip(shares, self.shares, strict=True):
+                _product(vectors, weights, share)
             shares += self.share_bias[:, None]
             for share, (low, high), unit in zip(shares, LIMITS, UNITS, strict=True):
                 share.clip(low * unit, high * unit, out=share)
@@ -87,10 +90,10 @@ class Network(Stored):
         return tables
 
 
-def _product(rows: Floats, weights: Floats) -> Floats:
+def _product(rows: Floats, weights: Floats, out: Floats | None = None) -> Floats:
     """`rows @ weights`, in slabs too small for BLAS to start its threads, which spin on cores we need."""
     whole = len(rows) // _SLAB * _SLAB
-    product = np.empty((len(rows), weights.shape[1]), np.float32)
+    product = np.empty((len(rows), weights.shape[1]), np.float32) if out is None else out
     slabs = product[:whole].reshape(-1, _SLAB, weights.shape[1])
     np.matmul(rows[:whole].reshape(-1, _SLAB, len(weights)), weights, out=slabs)
     np.matmul(rows[whole:], weights, out=product[whole:])
@@ -100,8 +103,8 @@ def _product(rows: Floats, weights: Floats) -> Floats:
 def _pooled(tables: Shorts, ids: NDArray[np.int32], starts: Ints, lengths: Shorts) -> Floats:
     """The highest and the mean states of posts that are sorted longest first, a word of each at a time."""
     longest = int(lengths[0])
-    highest, memory, state, term, zero = np.zeros((5, len(starts), tables.shape[2]), np.int16)
-    total = np.zeros(highest.shape, np.int16 if longest <= _SUMMABLE else np.int32)
+    highest, memory, state, term, zero = aligned_zeros((5, len(starts), tables.shape[2]), np.int16)
+    total = aligned_zeros(highest.shape, np.int16 if longest <= _SUMMABLE else np.int32)
     alive = np.searchsorted(-lengths, -np.arange(longest + 1)).tolist()
     words = ids.take(starts + np.arange(longest)[:, None], mode="clip").astype(np.intp)
 

@@ -18,12 +18,12 @@ STYLES = 3
 NAME = NAME_ROW * STYLES
 
 # What an unknown word says against its post's language. With a capital it is more often just a name.
-_DOUBT, _RARE_DOUBT, _CAPITALISED_DOUBT = 1.0, 0.75, 0.1
+_DOUBT, _RARE_DOUBT, _CAPITALISED_DOUBT = 20, 15, 2
 # Alphabets and syllabaries beyond Latin-1, without the symbols, emoji and decorated letters among them.
 _OTHER_LETTERS = (
     r"[\x{100}-\x{2AF}\x{370}-\x{1CFF}\x{1E00}-\x{1FFF}\x{3040}-\x{D7FF}\x{FB00}-\x{FDFF}\x{FE70}-\x{FEFC}]"
 )
-_PART = np.dtype([("code", np.int32), ("traits", np.uint8), ("doubt", np.float16)], align=True)
+_PART = np.dtype([("code", np.int32), ("traits", np.uint8), ("doubt", np.uint8)], align=True)
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,13 @@ def read(tokens: Tokens, vocabulary: Vocabulary) -> Reading:
     named = _names(codes, traits, follows[1:-1], vocabulary)
     codes *= ~named
     repeats = np.flatnonzero(named[1:] & named[:-1] & follows[1:-1]) + 1
-    familiar, strange = (post_sums(values, starts) for values in (traits & trait.VOUCHES > 0, words["doubt"]))
+    familiar = post_sums(traits & trait.VOUCHES > 0, starts)
+    strange = post_sums(words["doubt"], starts) / np.float32(_DOUBT)
     return Reading(np.delete(codes, repeats), starts - np.searchsorted(repeats, starts), familiar, strange)
 
 
-def post_sums(values: NDArray[np.generic], starts: Ints) -> Floats:
-    sums = np.zeros(len(starts) - 1, np.float32)
-    filled = np.flatnonzero(np.diff(starts))
-    sums[filled] = np.add.reduceat(values, starts[filled], dtype=np.float32)
-    return sums
+def post_sums(values: Ints | Mask, starts: Ints) -> Floats:
+    return np.diff(bounds(values).take(starts)).astype(np.float32)
 
 
 def _names(codes: NDArray[np.int32], traits: NDArray[np.uint8], linked: Mask, vocabulary: Vocabulary) -> Mask:
@@ -123,10 +121,10 @@ def _coded(
     shouted = capitalised & np.where(accented, raised[:, 2], raised[:, 1] | raised[:, 2])
 
     rows = vocabulary.find(spelt)
-    known, doubt = rows >= 0, np.zeros(len(rows), np.float16)
+    known, doubt = rows >= 0, np.zeros(len(rows), np.uint8)
     missed = np.flatnonzero(~known)
     simple = pl.col("simple")
-    odd = keys.gather(missed).to_frame("simple").select(simplified(simple))
+    odd = simplified(keys.gather(missed)).to_frame("simple")
     odd = odd.with_columns(
         latin=simple.str.contains(f"^[{LETTERS}']+$"), other=simple.str.contains(_OTHER_LETTERS)
     )

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask
+from wordtree.arrays import Ints, Mask, where
 
 WIDTH = 16
 """A word is known by this many of its first bytes."""
@@ -31,12 +31,17 @@ _SIMPLER = {
 }
 
 
-def simplified(key: pl.Expr) -> pl.Expr:
-    """A key without variety that says nothing more: fancy letters, skin tones, numbers, runs, laughs."""
-    key = key.str.normalize("NFKC").str.to_lowercase()
-    for pattern, simple in _SIMPLER.items():
-        key = key.str.replace(pattern, simple)
-    return key
+def simplified(keys: pl.Series) -> pl.Series:
+    """Keys without variety that says nothing more: fancy letters, skin tones, numbers, runs, laughs."""
+
+    def simpler(few: pl.Series) -> pl.Series:
+        for pattern, simple in _SIMPLER.items():
+            few = few.str.replace(pattern, simple)
+        return few
+
+    keys = where(keys, keys.str.len_bytes() > keys.str.len_chars(), lambda few: few.str.normalize("NFKC"))
+    keys = keys.str.to_lowercase()
+    return where(keys, keys.str.contains("|".join(_SIMPLER)), simpler)
 
 
 def packed(words: pl.Series) -> Packed:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds, number, ranges
+from wordtree.arrays import Ints, bounds, number, ranges, where
 from wordtree.text import patterns
 
 KINDS = pl.Enum(["word", "punctuation", "link"])
@@ -92,7 +92,9 @@ def _bodies(texts: pl.Series) -> tuple[pl.Series, Ints]:
 def _parts(stretches: pl.Series) -> tuple[pl.DataFrame, Ints]:
     """The pieces of each stretch in one table, and how many each has."""
     # A stretch has no spaces of its own, so one can part a word from a link and then be dropped.
-    found = stretches.str.replace_all(patterns.GLUED_LINK, "$1 $2").str.extract_all(patterns.PIECE)
+    glued = stretches.str.contains(patterns.GLUED_LINK)
+    parted = where(stretches, glued, lambda few: few.str.replace_all(patterns.GLUED_LINK, "$1 $2"))
+    found = parted.str.extract_all(patterns.PIECE)
     parts = found.explode(empty_as_null=False).to_frame("text")
     real = parts["text"] != " "
     counts = np.diff(bounds(real.to_numpy())[bounds(found.list.len().to_numpy())]).astype(np.int32)

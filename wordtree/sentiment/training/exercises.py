@@ -23,7 +23,7 @@ _LONGEST_CARRIER = 110
 
 def emoji_scores() -> pl.DataFrame:
     signs = _signs().filter(pl.col("lang").is_null())
-    scores = signs.select(word=simplified(pl.lit(keys_of(signs["sign"]))), emoji="lean")
+    scores = signs.select(word=simplified(keys_of(signs["sign"])), emoji="lean")
     return scores.unique("word", keep="first")
 
 

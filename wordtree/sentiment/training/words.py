@@ -137,7 +137,7 @@ def _usage(posts: pl.DataFrame) -> pl.DataFrame:
     tokens = tokenise(posts["text"])
     text = pl.col("text")
     forms = tokens.forms.select(
-        word=simplified(pl.col("key").str.strip_prefix("#")),
+        word=simplified(tokens.forms["key"].str.strip_prefix("#")),
         kept=(pl.col("kind") != "link") & ~text.str.contains(r"@.|^\$[A-Za-z]"),
         prose=~text.str.starts_with("#"),
         lower=text.str.contains(r"^\p{Ll}"),
@@ -177,7 +177,7 @@ def _lexicons(data: Path) -> pl.DataFrame:
         )
         entries = lines.str.extract_groups(pattern).struct.unnest().drop_nulls()
         entries = entries.select(
-            word=simplified(pl.lit(keys_of(entries["1"]))), score=pl.col("2").cast(pl.Float32) / scale
+            word=simplified(keys_of(entries["1"])), score=pl.col("2").cast(pl.Float32) / scale
         )
         parts.append(entries.group_by("word").agg(pl.col("score").mean().alias(name)))
     return pl.concat([*parts, emoji_scores()], how="align")
