@@ -2,7 +2,6 @@
 
 import math
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,12 +18,20 @@ _CACHE_LINE = 64
 
 
 def number(table: pl.DataFrame) -> tuple[NDArray[np.int32], Ints]:
-    """Number the distinct rows in order of appearance. Gives each row's number, and each number's first row.
+    """Number the distinct rows in order of appearance. Gives each row's number, and each number's first row."""
+    return number_hashes(row_hashes(table))
 
-    Rows are told apart by 64-bit hashes, which is five times quicker than by their text. Ten million distinct
-    rows have three chances in a million that any two are taken for one.
+
+def row_hashes(table: pl.DataFrame) -> NDArray[np.uint64]:
+    """Numbers that stand for rows, within one process. Comparing these is five times quicker than comparing text.
+
+    Ten million distinct rows have three chances in a million that any two are taken for one.
     """
-    first_rows = _first_rows(table.hash_rows(_SEED).to_numpy())
+    return table.hash_rows(_SEED).to_numpy()
+
+
+def number_hashes(hashes: NDArray[np.uint64]) -> tuple[NDArray[np.int32], Ints]:
+    first_rows = _first_rows(hashes)
     distinct = np.flatnonzero(first_rows == np.arange(len(first_rows), dtype=np.int32))
     numbers = np.empty(len(first_rows), np.int32)
     numbers[distinct] = np.arange(len(distinct), dtype=np.int32)
@@ -70,7 +77,7 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The distinct values in order, and how often each occurs."""
     ordered = np.sort(values)
     starts = run_starts(ordered)
-    return ordered[starts], np.diff(starts, append=len(ordered))
+    return ordered[starts], np.append(starts[1:], len(ordered)) - starts
 
 
 def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -86,14 +93,6 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
     return room[-room.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
-def release_memory() -> None:
-    """Hand back what large temporary arrays used. glibc would keep hundreds of megabytes for each thread."""
-    if sys.platform == "linux":
-        import ctypes
-
-        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
-
-
 class Growing:
     """An array that can be appended to without copying it, while readers keep the shorter versions."""
 
@@ -107,7 +106,8 @@ class Growing:
         # The spare room is handed on, so a second append to this same version cannot overwrite the first.
         room, self._room = self._room, self.values
         if len(room) < needed:
-            room = np.empty((needed + needed // 4, *room.shape[1:]), room.dtype)
+            # Room that is never written to takes no memory.
+            room = np.empty((2 * needed, *room.shape[1:]), room.dtype)
             room[:used] = self.values
         np.concatenate(more, out=room[used:needed], casting="unsafe")
         return Growing(room[:needed], room)

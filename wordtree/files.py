@@ -8,6 +8,9 @@ from uuid import uuid4
 
 from wordtree.errors import WordtreeError
 
+TREE_FORMATS = ("svg", "png", "pdf", "json", "graphml")
+LINE_FORMATS = ("csv", "jsonl")
+
 
 def format_of(path: Path, formats: Iterable[str]) -> str:
     """The format that a file's extension asks for."""

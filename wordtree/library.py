@@ -31,7 +31,6 @@ from wordtree.options import (
     Spreading,
     refuse_unknown,
 )
-from wordtree.results import Concordance, Tree
 from wordtree.sentiment import Model, load_model
 from wordtree.teach.lessons import Lessons, posts_among
 from wordtree.text.keyword import Keyword, parse_keyword
@@ -39,6 +38,7 @@ from wordtree.tree import build_graph
 
 if TYPE_CHECKING:
     from wordtree.analysis import Comparison, Report, Trends
+    from wordtree.results import Concordance, Tree
     from wordtree.sentiment.teaching.model import OwnModel
     from wordtree.teach.jobs import Measured
 
@@ -122,14 +122,19 @@ class Posts:
     def __repr__(self) -> str:
         return f"<Posts: {len(self):,}>"
 
-    def draw(self, keyword: str, **options: Any) -> Tree:
+    def draw(self, keyword: str, **options: Any) -> "Tree":
         """The word tree of a keyword. Raises `NoHitsError` if it has none."""
         options = self.with_defaults(options, Filters, Counting, Shape, Look)
         shape, look = Shape.pick(options), Look.pick(options)
-        return Tree(build_graph(self.search(keyword, options), shape), look)
+        graph = build_graph(self.search(keyword, options), shape)
+        from wordtree.results import Tree
 
-    def kwic(self, keyword: str, **options: Any) -> Concordance:
+        return Tree(graph, look)
+
+    def kwic(self, keyword: str, **options: Any) -> "Concordance":
         """The concordance of a keyword: a line for each hit. Raises `NoHitsError` if it has none."""
+        from wordtree.results import Concordance
+
         options = self.with_defaults(options, Filters, Counting, Listing)
         listing = Listing.pick(options)
         hits = self.search(keyword, options)

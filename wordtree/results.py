@@ -14,16 +14,13 @@ from click import unstyle
 from wordtree.draw import convert, export, pdf
 from wordtree.draw.picture import tree_svg
 from wordtree.errors import WordtreeError
-from wordtree.files import format_of, write_file
+from wordtree.files import LINE_FORMATS, TREE_FORMATS, format_of, write_file
 from wordtree.locales import Voice
 from wordtree.options import Look
 from wordtree.tree import tree_data
 
 if TYPE_CHECKING:
     from networkx import DiGraph
-
-TREE_FORMATS = ("svg", "png", "pdf", "json", "graphml")
-LINE_FORMATS = ("csv", "jsonl")
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,9 +3,9 @@
 from flask import Blueprint, Response, jsonify, request
 
 from wordtree.errors import WordtreeError
+from wordtree.files import LINE_FORMATS, TREE_FORMATS
 from wordtree.index.suggest import completions
 from wordtree.options import Counting, Filters, Listing, Look, Shape
-from wordtree.results import LINE_FORMATS, TREE_FORMATS
 from wordtree_web import asked
 from wordtree_web.responses import file_response, with_etag
 

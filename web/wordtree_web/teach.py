@@ -17,12 +17,13 @@ from wordtree.draw.canvas import Canvas
 from wordtree.draw.confusion import figures_of, label_words, paint_calibration, paint_confusion
 from wordtree.draw.palette import SIGNS, inks_of
 from wordtree.errors import WordtreeError
+from wordtree.files import LINE_FORMATS
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import rows_of
 from wordtree.index.labels import CATEGORY, SENTIMENT, category_scheme
 from wordtree.insight.selection import select
 from wordtree.options import Counting, Filters
-from wordtree.results import LINE_FORMATS, Concordance
+from wordtree.results import Concordance
 from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import FEWEST
 from wordtree.sentiment.teaching.explanation import explain

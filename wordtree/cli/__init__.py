@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.memory import share_one_heap
 from wordtree.progress import log
 
 _ORDER = (
@@ -64,7 +65,8 @@ def main() -> None:
     # Batches already run side by side, and a second pool of threads inside each would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most of a short run is imports, whose many objects are no garbage. Looking through them takes a tenth of it.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
+    share_one_heap()
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False

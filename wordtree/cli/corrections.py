@@ -26,7 +26,8 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     \b
     wordtree corrections tram.wordtree -o corrected.csv
     """
-    from wordtree.results import LINE_FORMATS, Concordance
+    from wordtree.files import LINE_FORMATS
+    from wordtree.results import Concordance
     from wordtree.teach.reviewing import corrections_table
 
     if output:

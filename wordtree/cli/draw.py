@@ -1,10 +1,11 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-import wordtree
 from wordtree.cli._shared import (
     check_order,
     check_output,
@@ -14,9 +15,13 @@ from wordtree.cli._shared import (
     output_option,
     show,
 )
+from wordtree.files import TREE_FORMATS
 from wordtree.locales import Voice
 from wordtree.options import Counting, Filters, Labelling, Look, Reading, Shape, Spreading
 from wordtree.progress import log
+
+if TYPE_CHECKING:
+    from wordtree.results import Tree
 
 
 @command_with(Shape, Look, Counting, Filters, Reading, Labelling, Spreading)
@@ -35,12 +40,11 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
     wordtree draw "delay*|late" exports/ --since 2026-09-01 --lang en
     """
     from wordtree.draw.captions import facts_of
-    from wordtree.results import TREE_FORMATS
 
     check_order(keyword, inputs)
     if output:
         check_output(output, TREE_FORMATS, inputs)
-    tree = wordtree.load(*inputs, **options).draw(keyword)
+    tree = _drawn(keyword, inputs, options)
     if not output and sys.stdout.isatty():
         show(tree.to_text())
         return
@@ -49,3 +53,12 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
     else:
         emit(tree.to_bytes("svg"))
     log.info("%s%s", " · ".join(facts_of(tree.graph.graph, Voice())), f" → {output}" if output else "")
+
+
+def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> "Tree":
+    from wordtree.library import load
+
+    # While Polars reads a large file, Python is free to import what will draw it.
+    with ThreadPoolExecutor(1) as spare:
+        spare.map(import_module, ("networkx", "wordtree.results"))
+        return load(*inputs, **options).draw(keyword)

@@ -134,7 +134,7 @@ class Canvas:
         self, x: float, y: float, *spans: Span, anchor: str = "start", right_to_left: bool = False
     ) -> None:
         """Spans on one baseline, from left to right, whose `start`, `middle` or `end` is at x."""
-        spans = tuple(span._replace(text=printable(span.text)) for span in spans if span.text)
+        spans = tuple(Span(printable(span.text), *span[1:]) for span in spans if span.text)
         whole = "".join(span.text for span in spans)
         self._written.append(whole)
         if typeface.is_covered(whole) and not right_to_left:

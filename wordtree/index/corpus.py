@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Growing, Ints, Mask, bounds, release_memory
+from wordtree.arrays import Growing, Ints, Mask, bounds
 from wordtree.index.corrections import NO_CORRECTIONS, UNCORRECTED, overlay
 from wordtree.index.labels import (
     CATEGORY,
@@ -23,6 +23,7 @@ from wordtree.index.labels import (
 )
 from wordtree.index.segment import BATCH, Segment, in_batches, make_segment
 from wordtree.index.vocabulary import enrol, stacked
+from wordtree.memory import release_memory
 from wordtree.sentiment import EMOTIONS, Model, Scores, detect_languages
 from wordtree.sentiment.teaching.model import OwnModel
 from wordtree.text import tokenise
@@ -105,7 +106,7 @@ class Corpus:
         for segment in segments:
             waiting.append(segment)
             # Each step also looks through the words so far, so steps grow with the corpus.
-            if sum(each.posts.height for each in waiting) >= max(BATCH, corpus.posts.height // 5):
+            if sum(each.posts.height for each in waiting) >= max(BATCH // 2, corpus.posts.height // 12):
                 corpus, waiting = corpus.extended(waiting), []
                 release_memory()
         corpus = corpus.extended(waiting) if waiting else corpus
@@ -117,7 +118,7 @@ class Corpus:
         new = self._copy()
         posts = stacked(pl.DataFrame(), [segment.posts for segment in segments])
         new.posts = stacked(self.posts, [posts])
-        seen = pl.concat([segment.spellings for segment in segments], rechunk=True)
+        seen = pl.concat([segment.spellings for segment in segments])
         new.keys, words = enrol(self.keys, seen.select("key"))
         new.spellings, spelt = enrol(self.spellings, seen.select("text", "joint"))
         new.authors, authors = enrol(self.authors, posts.select(plain_names(pl.col("author"))))

@@ -4,18 +4,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import number
+from wordtree.arrays import number_hashes, row_hashes
 
 
 def enrol(known: pl.DataFrame, seen: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.int32]]:
     """Append the rows of `seen` that are not yet `known`. Gives the longer table, and each row's place in it."""
-    # Only the known rows that could be among the new ones are hashed again, so a small batch stays cheap.
-    first = known.columns[0]
-    rivals = known.with_row_index("_row").filter(pl.col(first).is_in(seen[first].implode()))
-    numbers, firsts = number(pl.concat([rivals.drop("_row"), seen]))
-    new = firsts[rivals.height :] - rivals.height
-    places = np.concatenate([rivals["_row"].to_numpy(), known.height + np.arange(len(new))]).astype(np.int32)
-    return stacked(known, [seen[new]]), places.take(numbers[rivals.height :])
+    old, arrived = row_hashes(known), row_hashes(seen)
+    # Only the known rows that could be among the new ones are numbered again, so a small batch stays cheap.
+    shift = np.uint64(60 - len(arrived).bit_length())
+    possible = np.zeros(1 << (64 - int(shift)), bool)
+    possible[(arrived >> shift).view(np.int64)] = True
+    rivals = np.flatnonzero(possible.take((old >> shift).view(np.int64)))
+    numbers, firsts = number_hashes(np.concatenate([old[rivals], arrived]))
+    new = firsts[len(rivals) :] - len(rivals)
+    places = np.concatenate([rivals, known.height + np.arange(len(new))]).astype(np.int32)
+    # Adding nothing copies the strings, which would otherwise keep all of their batch's text in memory.
+    return stacked(known, [seen[new].select(pl.all() + "")]), places.take(numbers[len(rivals) :])
 
 
 def stacked(table: pl.DataFrame, more: list[pl.DataFrame]) -> pl.DataFrame:

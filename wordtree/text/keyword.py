@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
+from operator import or_
 
 import polars as pl
 
@@ -19,8 +20,9 @@ ANY = "*"
 # A letter that nobody types stands in for `*`, so that the tokeniser keeps it inside its word.
 _STAR = "\ua66e"
 # In a post with one of these, a word's key may not be a plain piece of the text.
+_RESPELT_AS_ASCII = r"[\x{AD}\x{200C}\x{2060}ßẞİ\x{307}]"
 _RESPELT = (
-    r"[\p{M}--[\x{FE0E}\x{FE0F}]]|[\x{AD}\x{200C}\x{2060}ßẞİ\x{374}\x{958}-\x{C00}\x{F40}-\x{FBF}\x{1100}-\x{11FF}"
+    r"[\p{M}--[\x{FE0E}\x{FE0F}]]|[\x{374}\x{958}-\x{C00}\x{F40}-\x{FBF}\x{1100}-\x{11FF}"
     r"\x{1F00}-\x{1FFF}\x{F900}-\x{FB4F}\x{2F800}-\x{2FA1F}]"
 )
 
@@ -41,10 +43,9 @@ class Keyword:
     def may_match(self, texts: pl.Series) -> pl.Series:
         """A quick test, true for every text with a hit and for few others."""
         clues = "|".join(pl.escape_regex(_clue(phrase)) for phrase in self.phrases)
-        found = texts.to_frame().lazy().select(pl.first().str.contains(f"(?i){clues}")).collect().to_series()
-        unusual = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
-        respelt = texts.gather(unusual).to_frame().lazy().select(pl.first().str.contains(_RESPELT)).collect()
-        return found.scatter(unusual.filter(respelt.to_series()), True)
+        respelt = _RESPELT_AS_ASCII if clues.isascii() else f"{_RESPELT_AS_ASCII}|{_RESPELT}"
+        wanted = pl.first().str.contains(f"(?i:{clues})|{respelt}")
+        return texts.to_frame().lazy().select(wanted).collect().to_series()
 
 
 def parse_keyword(text: str) -> Keyword:
@@ -102,7 +103,7 @@ def matching_keys(keys: pl.Series, term: str) -> pl.Series:
     """Which keys one term of a keyword matches. A plain word also matches its tag and its handle."""
     marks = [""] if term[0] in "#@" else ["", "#", "@"]
     if ANY not in term:
-        return keys.is_in([mark + term for mark in marks])
+        return reduce(or_, (keys == mark + term for mark in marks))
     pattern = ".*".join(pl.escape_regex(part) for part in term.split(ANY))
     return keys.str.contains(f"^(?:{'|'.join(marks)}){pattern}$")
 

@@ -66,13 +66,16 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
 def keys_of(words: pl.Series) -> pl.Series:
     """What words are matched by: one case, one form of accent and of apostrophe, and no decoration."""
     keys = words.str.to_lowercase()
-    rows = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$")
     # Links are a third of the distinct pieces, and nothing is matched against them.
-    rows = (rows & ~keys.str.contains("://", literal=True)).arg_true()
-    unusual = keys.gather(rows).str.replace_many(_SAME).str.normalize("NFC")
-    bare = unusual.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
+    unusual = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$") & ~keys.str.contains("://", literal=True)
+    return where(keys, unusual, _undecorated)
+
+
+def _undecorated(keys: pl.Series) -> pl.Series:
+    keys = keys.str.replace_many(_SAME).str.normalize("NFC")
+    bare = keys.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
     bare = bare.zip_with(bare.str.contains("^[#@]"), bare.str.strip_chars("_"))
-    return keys.scatter(rows, bare.zip_with(bare != "", unusual))
+    return bare.zip_with(bare != "", keys)
 
 
 def _bodies(texts: pl.Series) -> tuple[pl.Series, Ints]:
@@ -120,11 +123,14 @@ def _joints(parts: pl.DataFrame, stretch: Ints) -> pl.Series:
     signs = np.diff(words) - 1
     joined = np.flatnonzero((stretch[words[1:]] == stretch[words[:-1]]) & (signs <= _LONGEST_JOINT))
     later, signs = words[joined + 1], signs[joined]
+    joints = pl.repeat(" ", len(parts), eager=True)
+    if not len(later):
+        return joints
     between = pl.repeat("", len(later), eager=True)
-    for back in range(1, int(signs.max(initial=0)) + 1):
+    for back in range(1, int(signs.max()) + 1):
         between = (parts["text"].gather((later - back).clip(0)) + between).zip_with(
             pl.Series(signs >= back), between
         )
     # A line break, an unseen character or a link parts two words as a space does.
     between = between.str.replace(r"(?s)^.*[\s\p{Cc}\p{Cf}a-z].*$", " ")
-    return pl.repeat(" ", len(parts), eager=True).scatter(later, between)
+    return joints.scatter(later, between)
