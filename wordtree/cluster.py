@@ -76,7 +76,7 @@ class Cluster:
         """The first posts will do to suggest a word from."""
         posts = pl.DataFrame()
         for file in self.files:
-            posts = joined([posts, *islice(read_apart(file, base=Path.cwd(), **vars(self.reading))[0], 1)])
+            posts = joined([posts, *islice(read_apart(file, self.reading, base=Path.cwd())[0], 1)])
             if posts.height >= SAMPLED_POSTS:
                 break
         return posts.head(SAMPLED_POSTS)
@@ -128,7 +128,7 @@ def _segment(
 
 def _work_on(file: Path, base: Path, reading: Reading, work: Callable[[pl.DataFrame], Any]) -> Any:
     try:
-        batches, record = read_apart(file, base=base, **vars(reading))
+        batches, record = read_apart(file, reading, base=base)
         return [
             (each.select("_key", "_version"), each["_source"].count(), work(each)) for each in batches
         ], record

@@ -44,9 +44,7 @@ def open_inputs(
         return _Stored(collections[0])
     batches, count = [], 0
     for batch in (
-        batches_of(items, reading)
-        if collections
-        else read_batches(items, **vars(reading), lasting_keys=lasting_keys)
+        batches_of(items, reading) if collections else read_batches(items, reading, lasting_keys=lasting_keys)
     ):
         batches.append(batch)
         count += batch.height

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import polars as pl
 
-from wordtree.read import read_batches, read_posts
+from wordtree.read import read_batches, settled
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 V1_TIME, ISO = "Wed Sep 16 08:00:05 +0000 2026", "2026-09-16T08:00:05.000Z"
@@ -86,7 +86,7 @@ FLAT = {"id": "<id>", "created_at": ISO, "author": "<author>", "text": "<text>"}
 
 
 def corpus(size):
-    texts = read_posts([SAMPLES])["text"].str.replace_all(r"\s+", " ")
+    texts = settled(read_batches([SAMPLES]))["text"].str.replace_all(r"\s+", " ")
     n = pl.int_range(size)
     return pl.select(
         id=(n * 4097 + 2100000000000000001).cast(str),

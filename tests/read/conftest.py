@@ -2,8 +2,9 @@ import json
 import logging
 
 import pytest
+from reading import read_posts
 
-from wordtree.read import limits, read_posts
+from wordtree.read import limits
 
 
 @pytest.fixture

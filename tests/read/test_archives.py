@@ -10,9 +10,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import Upload, account, expand, read_apart, read_batches, read_posts
+from wordtree.read import Upload, account, expand, read_apart, read_batches
 from wordtree.read.table import joined
 
 if sys.version_info >= (3, 14):

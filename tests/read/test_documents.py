@@ -1,9 +1,9 @@
 import textwrap
 
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import read_posts
 from wordtree.read.feeds import posts_from_feed
 
 SENTENCES = [

@@ -4,9 +4,9 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import read_posts
 from wordtree.read.envelopes import Removal
 from wordtree.read.payloads import found_in
 

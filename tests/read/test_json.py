@@ -3,9 +3,10 @@ import random
 
 import polars as pl
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import read_batches, read_posts
+from wordtree.read import read_batches
 
 ROWS = [
     {"n": n, "text": f'tea }},{{"n": {n}\u2028é', "user": {"name": "ada"}, "tags": [{"n": 1}, {"n": 2}]}

@@ -1,9 +1,9 @@
 """Other people's real exports, which are kept outside the repository."""
 
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import read_posts
 
 # The file, its posts, its reposts if known, and the length of one restored or long post.
 COUNTS = [

@@ -8,9 +8,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import SCHEMA, read_batches, read_posts
+from wordtree.read import SCHEMA, read_batches
 
 HEADER = ["id", "created_at", "author", "lang", "text", "likes"]
 ROWS = [

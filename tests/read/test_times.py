@@ -1,9 +1,9 @@
 from datetime import UTC, datetime
 
 import pytest
+from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read import read_posts
 
 MOMENT = datetime(2026, 9, 16, 20, 5, tzinfo=UTC)
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from reading import read_posts
 
 import wordtree
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import make_segment
 from wordtree.options import Reading
-from wordtree.read import read_posts
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, Follower, database, parts
 from wordtree.store.adding import add_inputs

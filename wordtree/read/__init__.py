@@ -3,7 +3,7 @@
 Live sources use `wordtree.read.payloads` and `wordtree.read.feeds`, which are slower to import.
 """
 
-from wordtree.read.batches import account, read_apart, read_batches, read_posts, settled
+from wordtree.read.batches import account, read_apart, read_batches, settled
 from wordtree.read.identity import superseded
 from wordtree.read.inputs import Input, Upload, expand
 from wordtree.read.table import SCHEMA
@@ -16,7 +16,6 @@ __all__ = [
     "expand",
     "read_apart",
     "read_batches",
-    "read_posts",
     "settled",
     "superseded",
 ]

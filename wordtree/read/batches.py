@@ -10,6 +10,7 @@ from typing import IO, Any
 import polars as pl
 
 from wordtree.errors import WordtreeError
+from wordtree.options import Reading as Options
 from wordtree.progress import log, progress
 from wordtree.read import limits
 from wordtree.read.files import File, posts_of, read_file
@@ -21,18 +22,11 @@ from wordtree.read.streams import Meter, metered
 from wordtree.read.table import joined
 
 _REFUSALS_SHOWN = 10
+_USUAL = Options()
 
 
 def read_batches(
-    inputs: Sequence[Input],
-    *,
-    text_column: str | None = None,
-    time_column: str | None = None,
-    author_column: str | None = None,
-    unit: str | None = None,
-    date_order: str | None = None,
-    tz: str = "UTC",
-    lasting_keys: bool = True,
+    inputs: Sequence[Input], options: Options = _USUAL, *, lasting_keys: bool = True
 ) -> Iterator[pl.DataFrame]:
     """The posts of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
 
@@ -43,9 +37,7 @@ def read_batches(
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
     items = expand(inputs)
-    reading = Reading(
-        text_column, unit, date_order, tz, lasting_keys, len(items) == 1, time_column, author_column
-    )
+    reading = Reading(**vars(options), lasting_keys=lasting_keys, alone=len(items) == 1)
     versions, sentences = [], 0
     with progress("Reading") as advance:
         pieces = (posts for item in items for posts in _read(item, reading))
@@ -58,24 +50,14 @@ def read_batches(
 
 
 def read_apart(
-    path: Path,
-    *,
-    base: Path,
-    text_column: str | None = None,
-    time_column: str | None = None,
-    author_column: str | None = None,
-    unit: str | None = None,
-    date_order: str | None = None,
-    tz: str = "UTC",
+    path: Path, options: Options = _USUAL, *, base: Path
 ) -> tuple[Iterator[pl.DataFrame], Reading]:
     """The batches of one of several files that different processes read, and a record for `account`.
 
     A relative path is opened under `base`, but named as it is given. Nothing is logged, and a file without posts
     is no error. The record is complete, and can be pickled, once the batches are spent.
     """
-    reading = Reading(
-        text_column, unit, date_order, tz, time_column=time_column, author_column=author_column, held=[]
-    )
+    reading = Reading(**vars(options), held=[])
     return _evened(_read_path(Path(path), reading, base)), reading
 
 
@@ -88,11 +70,6 @@ def account(records: Iterable[Reading], versions: pl.DataFrame, sentences: int) 
     for record in records:
         reading.absorb(record)
     _summarise(versions, sentences, reading)
-
-
-def read_posts(inputs: Sequence[Input], **options: Any) -> pl.DataFrame:
-    """`read_batches`, with the same options, as one settled table."""
-    return settled(read_batches(inputs, **options))
 
 
 def settled(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -144,8 +121,7 @@ def _read_path(given: Path, reading: Reading, base: Path = Path()) -> Iterator[p
     try:
         with path.open("rb") as stream:
             if path.is_file():
-                meter = Meter(name, on_disk=True, packed=path.stat().st_size)
-                yield from read_file(File(name, stream, meter, path, sibling), reading)
+                yield from read_file(File(name, stream, Meter(name, on_disk=True), path, sibling), reading)
             else:
                 yield from _read_stream(stream, name, reading)
     except OSError as error:

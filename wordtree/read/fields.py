@@ -40,7 +40,9 @@ def pick(values: Sequence[Any], tree: Tree, prefix: str = "") -> list[pl.Series]
     present = set().union(*records) if len(tree) > 2 else tree
     columns = []
     for step, branch in tree.items():
-        if list in kinds:
+        if step == "0" and kinds <= {list, type(None)}:
+            found = [v[0] if v else None for v in values]
+        elif list in kinds:
             found = [
                 _item(v, step) if type(v) is list else r.get(step)
                 for v, r in zip(values, records, strict=True)

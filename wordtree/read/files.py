@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import polars as pl
 
@@ -22,6 +24,7 @@ from wordtree.read.text_files import read_text
 
 _ZIP, _PARQUET, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"PAR1\x15", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,11 @@ def read_file(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 
 def _read_by_content(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     magic = file.stream.peek(512)[:512]
-    if inner := decompressed(file.stream, magic):
+    # A bomb is measured against the bytes read so far. Against the whole file's, it would pass for gigabytes.
+    counted_stream = (
+        metered(file.stream, file.meter, file.name, unpacking=False) if file.path else file.stream
+    )
+    if inner := decompressed(counted_stream, magic):
         yield from read_file(file.inside(inner, file.name), reading)
     elif magic.startswith(_ZIP):
         yield from _read_zip(file, reading)
@@ -81,25 +88,30 @@ def _read_by_content(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
             reader = read_parquet if magic.startswith(_PARQUET) else read_workbook
             yield from posts_of(file.name, lambda: reader(path, reading), reading)
     else:
-        pace = _ahead if file.meter.on_disk else iter
-        sibling = partial(file.beside, reading=reading)
-        yield from posts_of(file.name, lambda: pace(read_text(file.stream, sibling, reading)), reading)
+        yield from posts_of(file.name, lambda: _text_drafts(file, reading), reading)
 
 
-def _ahead(drafts: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Parse a large file's next block on another core while the caller works on the last."""
-    draft = next((draft for draft in drafts if draft.height), None)
-    if draft is None or draft.estimated_size() < limits.BLOCK_BYTES / 4:
-        yield from chain([] if draft is None else [draft], drafts)
+def _text_drafts(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+    """A large file's reading, parsing and finishing run side by side, unless reading may wait on somebody."""
+    start, sibling = file.stream.peek(1000)[:1000], partial(file.beside, reading=reading)
+    blocks = utf8_blocks(file.stream, reading)
+    if not file.meter.on_disk:
+        return read_text(start, blocks, sibling, reading)
+    drafts = read_text(start, _ahead(blocks, len), sibling, reading)
+    return _ahead((draft for draft in drafts if draft.height), pl.DataFrame.estimated_size)
+
+
+def _ahead(items: Iterator[_Item], size: Callable[[_Item], float]) -> Iterator[_Item]:
+    """If the first item is large, make each next one on another core while the caller works on the last."""
+    item = next(items, None)
+    if item is None or size(item) < limits.BLOCK_BYTES / 4:
+        yield from chain([] if item is None else [item], items)
         return
-    from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
-
     with ThreadPoolExecutor(1) as worker:
-        while draft is not None:
-            following = worker.submit(copy_context().run, lambda: next(drafts, None))
-            yield draft
-            draft = following.result()
+        while item is not None:
+            following = worker.submit(copy_context().run, next, items, None)
+            yield item
+            item = following.result()
 
 
 def posts_of(
@@ -129,6 +141,7 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     from wordtree.read.archives import open_zip, zip_members
 
     with _on_disk(file) as path, open_zip(path, file.name) as archive:
+        file.meter.packed += path.stat().st_size if file.path else 0
         members = zip_members(archive, file.name, file.meter)
         if "word/document.xml" in members:
             reading.refusals.append(

@@ -46,10 +46,6 @@ class Reading:
     _warned: set[tuple[str, str]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        if self.unit not in (None, "line", "document"):
-            raise WordtreeError(f'--unit is "line" or "document", not "{self.unit}".')
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise WordtreeError(f'--date-order is "dmy" or "mdy", not "{self.date_order}".')
         try:
             pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(self.tz)
         except pl.exceptions.PolarsError:

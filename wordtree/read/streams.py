@@ -140,10 +140,9 @@ def _rest_of_line(stream: io.BufferedReader) -> bytes:
 def _is_utf8(block: bytes) -> bool:
     """Whether the block can be passed on as it is. Polars tells several times quicker than decoding takes."""
     try:
-        pl.Series([block]).cast(str)
+        return block.isascii() or pl.Series([block]).cast(str).len() == 1
     except pl.exceptions.ComputeError:
         return False
-    return True
 
 
 def whole_lines(blocks: Iterable[bytes], reading: Reading) -> Iterator[bytes]:

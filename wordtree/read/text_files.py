@@ -3,7 +3,6 @@
 Readers are imported as they are needed, so that a plain CSV pays for none of the others.
 """
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -14,7 +13,7 @@ import polars as pl
 from wordtree.read import limits
 from wordtree.read.inputs import PACKED
 from wordtree.read.reading import NoPostsError, Reading
-from wordtree.read.streams import gathered, utf8_blocks, whole_lines
+from wordtree.read.streams import gathered, whole_lines
 
 Drafts = Iterator[pl.DataFrame]
 # Gives the bytes of another file in the same folder, which are none if it is not there.
@@ -46,9 +45,9 @@ _PAGES, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
 _NEVER_PLAIN = (*_JSONS, ".rss", ".atom", ".xlsx", ".zip", ".parquet")
 
 
-def read_text(stream: io.BufferedReader, sibling: Sibling, reading: Reading) -> Drafts:
-    """Drafts from the file called `reading.name`."""
-    first, rest = _opening(stream, reading)
+def read_text(start: bytes, rest: Iterator[bytes], sibling: Sibling, reading: Reading) -> Drafts:
+    """Drafts from the file called `reading.name`, given its first bytes as they are and all of it as UTF-8."""
+    first = _opening(start, rest, reading)
     suffixes = [suffix for suffix in PurePosixPath(reading.name.lower()).suffixes if suffix not in PACKED]
     suffix = suffixes[-1] if suffixes else ""
     blocks = chain([first], rest)
@@ -76,13 +75,11 @@ def read_text(stream: io.BufferedReader, sibling: Sibling, reading: Reading) -> 
     return _read_tagged(blocks, head.lstrip(), suffix, reading) or _read_plain(blocks, suffix, reading)
 
 
-def _opening(stream: io.BufferedReader, reading: Reading) -> tuple[bytes, Iterator[bytes]]:
-    """The first block that is not blank, and the rest, of a file that is text."""
-    start = stream.peek(1000)[:1000]
+def _opening(start: bytes, rest: Iterator[bytes], reading: Reading) -> bytes:
+    """The first block that is not blank, of a file that is text."""
     for sign, what in _OTHER_KINDS.items():
         if start.startswith(sign):
             raise NoPostsError(f"{reading.name} is {what}.")
-    rest = utf8_blocks(stream, reading)
     first = next(rest, b"")
     while first.isspace() and (more := next(rest, b"")):
         if len(first := first + more) > limits.LINE_BYTES:
@@ -91,7 +88,7 @@ def _opening(stream: io.BufferedReader, reading: Reading) -> tuple[bytes, Iterat
         raise NoPostsError(f"{reading.name} is empty. Check that the export finished.")
     if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
         raise NoPostsError(f"{reading.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
-    return first, rest
+    return first
 
 
 def _read_tagged(blocks: Iterator[bytes], head: bytes, suffix: str, reading: Reading) -> Drafts | None:

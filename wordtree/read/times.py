@@ -13,6 +13,7 @@ UTC = pl.Datetime("us", "UTC")
 # Spellings that Polars reads directly, and whether each has a zone. Any other is taken apart by `_spelled`.
 _DIRECT = (
     (r"^\d{4}-\d\d-\d\dT[\d:]{8}Z$", "%Y-%m-%dT%H:%M:%SZ", "UTC"),
+    (r"^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z$", "%Y-%m-%dT%H:%M:%S.%3fZ", "UTC"),
     (r"^\d{4}-\d\d-\d\d[T ][\d:.]{8,} ?(Z|[+-]\d\d:?\d\d)$", "%+", "UTC"),
     (r"^\d{4}-\d\d-\d\d [\d:]{8}$", "%Y-%m-%d %H:%M:%S", None),
     (r"^\d{4}-\d\d-\d\dT[\d:.]{8,}$", "%Y-%m-%dT%H:%M:%S%.f", None),

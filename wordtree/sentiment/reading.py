@@ -55,8 +55,11 @@ def read(tokens: Tokens, vocabulary: Vocabulary) -> Reading:
     return Reading(np.delete(codes, repeats), starts - np.searchsorted(repeats, starts), familiar, strange)
 
 
-def post_sums(values: Ints | Mask, starts: Ints) -> Floats:
-    return np.diff(bounds(values).take(starts)).astype(np.float32)
+def post_sums(values: NDArray[np.generic], starts: Ints) -> Floats:
+    sums = np.zeros(len(starts) - 1, np.float32)
+    filled = np.flatnonzero(np.diff(starts))
+    sums[filled] = np.add.reduceat(values, starts[filled], dtype=np.float32)
+    return sums
 
 
 def _names(codes: NDArray[np.int32], traits: NDArray[np.uint8], linked: Mask, vocabulary: Vocabulary) -> Mask:

@@ -68,7 +68,7 @@ def batches_of(inputs: Sequence[Input], reading: Reading) -> Generator[pl.DataFr
             with Collection(path) as collection:
                 yield from collection.batches()
     if files := [item for item in inputs if not is_collection(item)]:
-        yield from read_batches(files, **vars(reading))
+        yield from read_batches(files, reading)
 
 
 def _begun(items: Iterator[_Item]) -> Iterator[_Item]:
