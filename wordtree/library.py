@@ -68,7 +68,12 @@ def load(*inputs: Any, **options: Any) -> "Posts":
 
         source = Cluster.of(address, items, Reading.pick(options), Labelling.pick(options).model)
     else:
-        source = open_inputs(items, Reading.pick(options), lasting_keys=not lessons.corrections.is_empty())
+        source = open_inputs(
+            items,
+            Reading.pick(options),
+            lasting_keys=not lessons.corrections.is_empty(),
+            retrained=bool(lessons.versions),
+        )
     return open_posts(source, options, lessons.model, lessons.corrections)
 
 

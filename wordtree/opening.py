@@ -35,13 +35,18 @@ class Unindexed(Protocol):
 
 
 def open_inputs(
-    inputs: Sequence[Input], reading: Reading, *, most: int | None = None, lasting_keys: bool = True
+    inputs: Sequence[Input],
+    reading: Reading,
+    *,
+    most: int | None = None,
+    lasting_keys: bool = True,
+    retrained: bool = False,
 ) -> Unindexed:
     """Read the inputs, refusing more than `most` posts. Keys need not last if nothing will be stored under them."""
     items = expand(inputs)
     collections = [item for item in items if isinstance(item, Path) and is_collection(item)]
     if len(items) == len(collections) == 1:
-        return _Stored(collections[0])
+        return _Stored(collections[0], retrained)
     batches, count = [], 0
     for batch in (
         batches_of(items, reading) if collections else read_batches(items, reading, lasting_keys=lasting_keys)
@@ -75,6 +80,8 @@ class _Read:
 @dataclass(frozen=True)
 class _Stored:
     path: Path
+    retrained: bool
+    """A retrained model's scores are not stored, since `add` and `serve` would put back those of its origin."""
 
     def __post_init__(self) -> None:
         Collection(self.path).close()  # a file that is no collection is refused now, not at the first search
@@ -93,4 +100,6 @@ class _Stored:
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
         with Collection(self.path) as collection:
+            if not about and not self.retrained:
+                collection.refresh(empty.model)
             return collection.corpus(empty, about)

@@ -9,6 +9,7 @@ from pypdf import PdfReader
 
 import wordtree
 from wordtree.draw.reports.document import Card, Row
+from wordtree.store import Collection
 
 START = datetime(2026, 9, 14, 8, tzinfo=UTC)
 PEOPLE = ("ada_lovelace", "grace.bsky.social", "linus@example.social")
@@ -243,3 +244,16 @@ def test_the_method_counts_the_users_corrections(tram):
     )
     report = wordtree.Posts(corpus.taught(corpus.model, corrections)).report("tram")
     assert "2 posts' labels were set by the user" in words_in(report.to_bytes("svg"))
+
+
+def test_the_method_says_when_posts_are_a_documents_sentences(tram, tmp_path):
+    (tmp_path / "tale.md").write_text("The tram came. We took the tram home.")
+    said = b"Each sentence of a document counts as a post."
+    assert said in wordtree.load(tmp_path / "tale.md").report("tram").to_bytes("html")
+    assert said not in tram.report("tram").to_bytes("html")
+
+
+def test_an_empty_collection_is_called_empty(tmp_path):
+    Collection(tmp_path / "new.wordtree", create=True).close()
+    with pytest.raises(wordtree.NoHitsError, match="no posts yet"):
+        wordtree.load(tmp_path / "new.wordtree").trends()

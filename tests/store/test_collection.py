@@ -161,6 +161,7 @@ def test_a_correction_is_kept_and_goes_with_its_post(path):
 def test_stored_scores_are_used_only_by_the_model_and_tokeniser_that_made_them(path, monkeypatch):
     def scored(model):
         with Collection(path) as collection:
+            collection.refresh(model)
             corpus = collection.corpus(Corpus(model))
         corpus.scores(np.arange(3))
         return model.posts

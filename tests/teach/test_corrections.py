@@ -15,7 +15,7 @@ from wordtree.index.corpus import Corpus
 from wordtree.live.monitor import Monitor
 from wordtree.options import Reading
 from wordtree.sentiment import load_model
-from wordtree.store import Collection
+from wordtree.store import Collection, parts
 from wordtree.store.adding import add_inputs
 from wordtree.teach.options import Learning
 
@@ -113,6 +113,7 @@ def test_a_category_and_a_sentiment_are_corrected_apart(app, skate, tmp_path):
     wordtree.load(skate).train(label_column="topic").save(model := tmp_path / "own.model")
     served = app(skate, model=model)
     key = served.keys("skate")[0]
+    assert ">Category</a>" in served.client.get("/?q=skate").text
     served.correct(key, "plaza", "category")
     served.correct(key, "neutral")
     row = wordtree.load(skate, model=model).classify().row(0, named=True)
@@ -139,6 +140,17 @@ def test_retraining_generalises_outlasts_a_restart_and_can_be_taken_back(app, sk
     assert app(skate).client.post("/go-back").status_code == 303
     assert app(skate).counts("sick") == corrected
     assert app(skate).workspace.teacher.retrain_if_due() is None
+
+
+def test_commands_leave_a_retrained_collections_stored_scores_alone(app, skate, tmp_path):
+    add_inputs([skate], path := tmp_path / "skate.wordtree", load_model(), Reading())
+    served = app(path)
+    served.teach()
+    served.client.post("/retrain")
+    drawn = wordtree.load(path).indexed().draw("sick").to_dict()
+    assert drawn["sentiment"]["positive"] > 0.9 * drawn["hits"]
+    with Collection(path) as collection, collection.database.reading() as db:
+        assert {part.model for part in parts.listed(db)} == {load_model().name}
 
 
 def test_a_worse_model_is_not_adopted(app, skate):

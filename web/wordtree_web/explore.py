@@ -40,6 +40,7 @@ def page() -> str:
         "shape": Shape.pick(options),
         "counting": Counting.pick(options),
         "filters": Filters.pick(options),
+        "by_category": posts.corpus.scheme("sentiment").name != "sentiment",
         "max_upload": MAX_UPLOAD_BYTES,
     }
     if not keyword:

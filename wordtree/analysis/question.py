@@ -79,6 +79,8 @@ class Question:
         """Raise `NoHitsError` if there is not one post among them all."""
         if any(len(each.selection) for each in profiles):
             return
+        if not len(self.posts):
+            raise NoHitsError("There are no posts yet. Add some, and try again.")
         if len(self.keywords) == 1:
             self.posts.search(self.keywords[0].text, self.options)  # its error says why, and suggests others
         if len(self.keywords) > 1:

@@ -109,7 +109,7 @@ def _ahead(items: Iterator[_Item], size: Callable[[_Item], float]) -> Iterator[_
         return
     with ThreadPoolExecutor(1) as worker:
         while item is not None:
-            following = worker.submit(copy_context().run, next, items, None)
+            following = worker.submit(copy_context().run, lambda: next(items, None))
             yield item
             item = following.result()
 

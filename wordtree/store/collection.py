@@ -85,8 +85,6 @@ class Collection:
 
         With keywords it has only the posts that may match one of them, and is several times quicker to make.
         """
-        if not about:
-            self.refresh(empty.model)
         return self.extend(empty, about=either_of(about) if about else None)[0]
 
     def extend(self, corpus: Corpus, first: int = 0, about: Keyword | None = None) -> tuple[Corpus, Ints]:

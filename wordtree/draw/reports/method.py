@@ -31,7 +31,7 @@ class Origin:
 def method_of(profiles: Sequence[Profile], origin: Origin, say: Voice, *, is_tested: bool) -> list[Block]:
     filled = [each for each in profiles if len(each.selection)]
     entries = [
-        (say("Source"), _source(origin, say)),
+        (say("Source"), _source(origin, say) + _of_documents(filled, say)),
         (say("Dates"), _dates(filled, say)),
         (say("Filters"), "; ".join(filters_of(origin, profiles[0], say)) or say("None.")),
         (say("Copies"), _copies(filled, origin, say)),
@@ -82,6 +82,13 @@ def _source(origin: Origin, say: Voice) -> str:
     if not origin.source:
         return f"{read}."
     return say("{posts} from {source}.", posts=read, source=clipped(origin.source, 600).removesuffix("."))
+
+
+def _of_documents(profiles: Sequence[Profile], say: Voice) -> str:
+    chosen = (each.selection for each in profiles)
+    if any(each.corpus.posts["_source"].is_not_null().gather(each.rows).any() for each in chosen):
+        return " " + say("Each sentence of a document counts as a post.")
+    return ""
 
 
 def _dates(profiles: Sequence[Profile], say: Voice) -> str:

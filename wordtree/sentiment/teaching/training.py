@@ -30,9 +30,11 @@ _FREEDOMS = ((0.15, 0.4), (0.4, 1.0), (1.2, 1.0), (0.4, 2.5), (1.2, 2.5), (0.15,
 # A feature touches every post, so a few labels that agree by chance must not move one far.
 _FEW, _WORDS_ONLY = 100, (_FREEDOMS[0], _FREEDOMS[-1])
 _FROM_NOTHING = ((1.0, 3.0), (0.3, 7.0), (2.0, 7.0), (1.0, 15.0))
-_BIAS, _LOGITS = 0.3, 0.1
-# How much likelier held-back labels must become, as a logarithm, to justify leaving the gentlest setting.
+_BIAS, _LOGITS = 0.3, 0.25
+# How much likelier a few held-back labels must become, as a logarithm, to justify leaving the gentlest setting.
 _EVIDENCE = 5.0
+# With more labels, settings whose logarithms differ by this much may well be equally good.
+_CHANCE, _SLIGHT = 4.0, 0.05
 # How rare a label that is in none of the examples is taken to be, beside the commonest.
 _ABSENT = 0.5
 _POSTS_TO_CHOOSE_BY = 2000
@@ -171,11 +173,22 @@ def _softmax(
         return partial(fit_softmax, dense_spread=spread, word_spread=words * rarity, partial=may_lack)
 
     fitters = [fitter(*freedom) for freedom in freedoms]
-    losses = [
-        held.losses(logits).sum() for held, logits in (_held_back(problem, folds, each) for each in fitters)
+    tried = (_held_back(problem, folds, each) for each in fitters)
+    losses = np.array([held.losses(logits).sum() for held, logits in tried])
+    if freedoms is _WORDS_ONLY:
+        losses[0] -= _EVIDENCE
+    else:
+        losses /= _CHANCE
+    # The settings that did about as well as the best are averaged, which beats betting on one.
+    shares = np.exp(losses.min() - losses)
+    shares *= shares > _SLIGHT
+    fits = [
+        (share, each(problem)) for share, each in zip(shares / shares.sum(), fitters, strict=True) if share
     ]
-    losses[0] -= _EVIDENCE
-    return fitters[int(np.argmin(losses))](problem)
+    return Fitted(
+        np.sum([share * fitted.dense for share, fitted in fits], axis=0),
+        np.sum([share * fitted.words for share, fitted in fits], axis=0),
+    )
 
 
 def _classic(problem: Problem, folds: Ints, method: str) -> Fitted:
