@@ -1,20 +1,16 @@
 """The Flask application."""
 
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from flask import Flask, request
 from werkzeug.exceptions import HTTPException
 
 from wordtree.errors import WordtreeError
-from wordtree_web import asked
+from wordtree_web import api, asked, classify, explore, insight, live, teach, theme, upload
 from wordtree_web.guard import Guard, with_safe_headers
 from wordtree_web.responses import error_response
 from wordtree_web.upload import MAX_PASTED_BYTES, MAX_UPLOAD_BYTES
 from wordtree_web.workspace import Workspace
-
-_VIEWS = ("explore", "api", "classify", "upload", "theme", "insight", "live", "teach")
 
 
 def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
@@ -29,12 +25,11 @@ def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
     app.after_request(with_safe_headers)
     app.register_error_handler(WordtreeError, error_response)
     app.register_error_handler(HTTPException, error_response)
-    for name in _VIEWS:
-        if find_spec(f"wordtree_web.{name}"):
-            app.register_blueprint(import_module(f"wordtree_web.{name}").blueprint)
+    for views in (explore, api, classify, upload, theme, insight, live, teach):
+        app.register_blueprint(views.blueprint)
     return app
 
 
 def _for_every_page() -> dict[str, Any]:
-    theme = request.args.get("theme", "").lower()
-    return {"say": asked.voice(), "theme": theme if theme in ("light", "dark") else "auto"}
+    chosen = request.args.get("theme", "").lower()
+    return {"say": asked.voice(), "theme": chosen if chosen in ("light", "dark") else "auto"}

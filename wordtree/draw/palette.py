@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-THEMES = ("light", "dark")
 INKS = {
     "paper": ("#ffffff", "#15181d"),
     "text": ("#1a1e25", "#eef1f5"),

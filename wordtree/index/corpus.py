@@ -144,18 +144,9 @@ class Corpus:
         return new
 
     def without(self, gone: Mask) -> "Corpus":
-        """This corpus with some rows masked out. `compacted` frees their memory."""
+        """This corpus with some rows masked out. They keep their memory."""
         new = self._copy()
         new._arrays = self._arrays | {"alive": Growing(self.alive & ~gone)}
-        return new
-
-    def compacted(self) -> "Corpus":
-        """The same posts without the masked rows, or the words that only they used."""
-        rows = np.flatnonzero(self.alive)
-        segments = in_batches("Compacting", self.posts[rows], lambda batch: make_segment(batch, None))
-        new = Corpus(self.model, self.own_labels, self.corrections).extended(list(segments))
-        for name in (*_SCORES, *_CATEGORIES):
-            getattr(new, name)[:] = getattr(self, name)[rows]
         return new
 
     def labelled_by(self, own_labels: OwnLabels | None) -> "Corpus":
