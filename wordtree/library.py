@@ -203,7 +203,8 @@ class Posts:
             )
         posts, _ = self._filtered(filters)
         score = scorer(self._corpus.model)
-        return in_batches("Scoring", posts, lambda batch: classified(batch, score(batch)))
+        # The larger a batch, the fewer of its words are new, and nothing else here needs the memory.
+        return in_batches("Scoring", posts, lambda batch: classified(batch, score(batch)), 2 * BATCH)
 
     def search(self, keyword: str, options: Mapping[str, Any]) -> Hits:
         """The hits that `draw` and `kwic` work from."""

@@ -290,9 +290,9 @@ def test_one_bad_byte_does_not_garble_the_rest(read, said):
 
 
 def test_languages_and_links(read):
-    tags = ["pt-BR", "EN", "Português", "und", "qme", "in", ""]
+    tags = ["pt-BR", "EN", "Português", "und", "qme", "in", "", "ｐｔ"]
     posts = read("a.csv", table(["lang", "url", "text"], [[tag, "https://a.example/", "t"] for tag in tags]))
-    assert posts["lang"].to_list() == ["pt", "en", "pt", None, None, "id", None]
+    assert posts["lang"].to_list() == ["pt", "en", "pt", None, None, "id", None, "pt"]
     links = read("b.csv", "url,text\nhttps://a.example/1,a\njavascript:alert(1),b\n")
     assert links["url"].to_list() == ["https://a.example/1", None]
 

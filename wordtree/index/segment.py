@@ -1,5 +1,6 @@
 """A batch of posts as arrays. This is all the work that can be done on a batch without seeing the others."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -58,8 +59,9 @@ def in_batches(
     task: str, posts: pl.DataFrame, work: Callable[[pl.DataFrame], _Result], most: int = BATCH
 ) -> Iterator[_Result]:
     """Do some work on each batch of a table, with a progress bar."""
-    # Halves keep two cores busy on a table that would fit one batch.
-    size = min(most, max(_SMALLEST_SHARE, -(-posts.height // 2)))
+    # An even number of equal batches keeps two cores busy to the end.
+    pairs = max(math.ceil(posts.height / (2 * most)), 1)
+    size = max(min(most, _SMALLEST_SHARE), math.ceil(posts.height / (2 * pairs)))
     batches = list(posts.iter_slices(size)) or [posts]
     if len(batches) == 1:
         # A new thread would compile every pattern again, which costs more than a small batch does.

@@ -4,6 +4,7 @@ Readers yield *drafts*: frames with `text`, a `_row` number for messages, and wh
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 import polars as pl
@@ -98,6 +99,6 @@ def _check_length(text: pl.Series, rows: pl.Series, reading: Reading) -> None:
 
 def _language(tag: str) -> str | None:
     """`pt-BR`, `Português` and `["pt", "en"]` are all `pt`."""
-    word = re.search(r"[^\W\d_]+", tag.lower())
+    word = re.search(r"[^\W\d_]+", unicodedata.normalize("NFKC", tag).lower())
     code = _LANGUAGES.get(word[0], word[0]) if word else ""
     return code if re.fullmatch("[a-z]{2,3}", code) and not _NOT_LANGUAGES.fullmatch(code) else None
