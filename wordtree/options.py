@@ -190,6 +190,8 @@ def refuse_unknown(given: Mapping[str, Any], *groups: type[Group]) -> None:
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
             advice = f"Did you mean {near[0]}?" if near else f"The options are {', '.join(known)}."
+            if name in ("keyword", "keywords"):
+                advice = "A keyword is q in an address, and comes first, without a name, in the library."
             raise WordtreeError(f"There is no option {name[:60]!r} here. {advice}")
 
 

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import os
@@ -164,3 +165,21 @@ def test_a_document_goes_through_every_command_and_says_where_each_line_is(comma
     assert re.search(
         r"speech.md, line 3 +We shall have tea today", command("kwic", "tea", "speech.md").stdout
     )
+
+
+def test_classify_writes_a_spreadsheet_that_can_be_classified_again(command, tmp_path):
+    assert command("classify", "--text", "=I love it", "-o", "once.csv").returncode == 0
+    assert command("classify", "once.csv", "-o", "twice.csv").returncode == 0
+    with (tmp_path / "twice.csv").open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["text"], row["sentiment"], row["sentiment_original"]) == (
+        "'=I love it",
+        "positive",
+        "positive",
+    )
+    assert min(float(row["joy"]), float(row["emotions_joy"])) > 0.5
+    assert command("posts", "once.csv", "-o", "once.csv").returncode == 2
+
+
+def test_a_keyword_among_a_reports_inputs_is_pointed_out(command, posts):
+    assert "try -k tea" in command("report", "tea", posts, "-o", "a.html").stderr

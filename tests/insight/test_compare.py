@@ -6,10 +6,12 @@ import pytest
 from scipy import stats
 
 import wordtree
+from wordtree.draw.time_charts import span_of
 from wordtree.insight.bag import Wanted
 from wordtree.insight.comparison import Contrast
 from wordtree.insight.profile import Depth, Profile
 from wordtree.insight.selection import select
+from wordtree.locales import Voice
 from wordtree.options import Counting, Filters
 
 
@@ -30,6 +32,20 @@ def test_the_test_is_welchs_on_the_scores_without_posts_in_both(labelled):
     assert (found["both"], found["tested"], found["significant"]) == (7, [30, 14], True)
     assert "“tea” is more positive than “coffee”. Without the 7 posts" in found["summary"]
     assert posts.compare("coffee", "tea").to_dict()["t"] == pytest.approx(-found["t"])
+
+
+@pytest.mark.parametrize(
+    ("side", "claims"),
+    [("negative", ("less negative", "more negative")), ("positive", ("less positive", "more positive"))],
+)
+def test_a_group_is_not_called_what_it_is_not(labelled, side, claims):
+    posts = labelled(("tea", side, 15), ("tea", "neutral", 35), ("rum", side, 45), ("rum", "neutral", 5))
+    assert f"“tea” is {claims[0]} than “rum”" in posts.compare("tea", "rum").to_dict()["summary"]
+    assert f"“rum” is {claims[1]} than “tea”" in posts.compare("rum", "tea").to_dict()["summary"]
+
+
+def test_an_interval_shows_which_side_of_zero_it_ends_on():
+    assert span_of(0.003, 0.33, Voice()) == "+0.3 to +33"
 
 
 def test_random_halves_differ_about_one_time_in_twenty(tram):

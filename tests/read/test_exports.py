@@ -345,3 +345,9 @@ def test_adverts_tombstones_and_fillers_are_counted(read, said):
 def test_a_file_without_posts_says_what_it_seems_to_be(read, payload, seems):
     with pytest.raises(WordtreeError, match=seems):
         read("a.json", [payload])
+
+
+def test_reddits_markup_is_not_read_as_words(read):
+    body = "Ask [the mods](/message/compose?to=tea) or [see](https://a.example/b).&amp;#x200B; [sic] (ok)"
+    posts = read("a.jsonl", [{"id": "a1", "created_utc": 1789545605, "body": body}])
+    assert posts["text"].to_list() == ["Ask the mods or see. [sic] (ok)"]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import wordtree
-from wordtree.cli._shared import emit, show
+from wordtree.cli._shared import emit, is_bare_word, show
+from wordtree.errors import WordtreeError
 from wordtree.insight.options import source_of
 from wordtree.options import Labelling, Reading
 from wordtree.progress import log
@@ -28,6 +29,8 @@ def keywords_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., A
 
 
 def load(inputs: Sequence[str], options: dict[str, Any]) -> "wordtree.Posts":
+    if len(inputs) > 1 and is_bare_word(inputs[0]):
+        raise WordtreeError(f"There is no file {inputs[0]}. For a keyword, try -k {inputs[0]}.")
     names = {*Reading.declared(), *Labelling.declared()}
     return wordtree.load(*inputs, **{name: value for name, value in options.items() if name in names})
 

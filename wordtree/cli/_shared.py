@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -15,6 +15,9 @@ from wordtree.errors import WordtreeError
 from wordtree.files import format_of
 from wordtree.options import Group, flag_name
 from wordtree.progress import log
+
+if TYPE_CHECKING:
+    import polars as pl
 
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 optional_inputs_argument = click.argument("inputs", metavar="[INPUT]...", nargs=-1)
@@ -108,9 +111,14 @@ def output_option(help: str, *, required: bool = False) -> Callable[[Callable[..
     return click.option("-o", "--output", metavar="FILE", type=Path, required=required, help=help)
 
 
+def is_bare_word(argument: str) -> bool:
+    """Whether what was given as an input is likelier to be a keyword."""
+    return bool(re.fullmatch(r"[#@]?\w+", argument)) and not os.path.lexists(argument)
+
+
 def check_order(keyword: str, inputs: Sequence[str]) -> None:
     """Catch a file given before the keyword, and a phrase given without its quotes."""
-    is_word = re.fullmatch(r"[#@]?\w+", inputs[0]) and not os.path.lexists(inputs[0])
+    is_word = is_bare_word(inputs[0])
     if is_word and os.path.isfile(keyword):  # noqa: PTH113
         raise WordtreeError(
             f"There is no file {inputs[0]}. The keyword comes first: try {inputs[0]} {keyword}."
@@ -142,6 +150,23 @@ def emit(content: bytes) -> None:
         if isinstance(error, BrokenPipeError):
             sys.exit(0)  # a reader such as `head` has all that it wanted
         raise WordtreeError(f"Cannot write the output: {error.strerror}. Try another place for it.") from None
+
+
+def write_table(batches: Iterable["pl.DataFrame"], output: Path | None) -> None:
+    """Write rows to a .csv or .jsonl file, or else to stdout as they come."""
+    import polars as pl
+
+    from wordtree.draw.export import to_jsonl
+
+    if output:
+        from wordtree.results import Concordance
+
+        table = pl.concat(batches)
+        Concordance(table, table.height).save(output)
+        log.info("Wrote %s.", output)
+    else:
+        for batch in batches:
+            emit(to_jsonl(batch))
 
 
 def show(text: str) -> None:

@@ -1,22 +1,26 @@
+from pathlib import Path
 from typing import Any
 
 import wordtree
-from wordtree.cli._shared import command_with, emit, inputs_argument
+from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option, write_table
+from wordtree.files import LINE_FORMATS
 from wordtree.options import Filters, Labelling, Reading
 
 
 @command_with(Filters, Reading, Labelling)
 @inputs_argument
-def command(inputs: tuple[str, ...], **options: Any) -> None:
+@output_option("Write to a .csv or .jsonl file.")
+def command(inputs: tuple[str, ...], output: Path | None, **options: Any) -> None:
     """Print what was read, a JSON line for each post.
 
     Each has id, text, created_at, author, lang, repost and url, then your other columns.
 
     \b
-    wordtree posts archive.zip --since 2026-01-01 > posts.jsonl
+    wordtree posts archive.zip --since 2026-01-01 -o posts.csv
     """
-    from wordtree.draw.export import to_jsonl
-    from wordtree.index.segment import in_batches
+    from wordtree.index.segment import BATCH
 
-    for lines in in_batches("Writing", wordtree.load(*inputs, **options).table(), to_jsonl):
-        emit(lines)
+    if output:
+        check_output(output, LINE_FORMATS, inputs)
+    table = wordtree.load(*inputs, **options).table()
+    write_table(list(table.iter_slices(BATCH)) or [table], output)

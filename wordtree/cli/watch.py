@@ -68,7 +68,8 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         listener = listen(serving)
         sources = make_sources(keywords, collecting, reading, sample_files())
         path = collecting.to or f"{file_stem(' '.join(words))}.wordtree"
-        if collecting.to or not all(source.repeatable for source in sources):
+        is_kept = collecting.to or not all(source.repeatable for source in sources)
+        if is_kept:
             log.info("Keeping the posts in %s.", path)
         else:
             path = f"{stack.enter_context(TemporaryDirectory(prefix='wordtree-', ignore_cleanup_errors=True))}/{path}"
@@ -88,7 +89,10 @@ def command(words: tuple[str, ...], **options: Any) -> None:
             threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
             teller.start()
             monitor.run()
-        log.info("Stopped. %s holds %s posts.", collection.path.name, f"{len(collection):,}")
+        if is_kept:
+            log.info("Stopped. %s holds %s posts.", collection.path.name, f"{len(collection):,}")
+        else:
+            log.info("Stopped. A replay's posts are kept only with --to.")
 
 
 @contextmanager

@@ -37,16 +37,7 @@ def to_jsonl(table: pl.DataFrame) -> bytes:
 
 def to_csv(table: pl.DataFrame) -> bytes:
     """A cell that a spreadsheet would run as a formula starts with an apostrophe, which makes it text."""
-    table = with_iso_times(table)
-    nested = [name for name, dtype in table.schema.items() if dtype.is_nested()]
-    table = table.with_columns(
-        pl.struct(value=pl.nth(table.columns.index(name)))
-        .struct.json_encode()
-        .str.strip_prefix('{"value":')
-        .str.strip_suffix("}")
-        .alias(name)
-        for name in nested
-    )
+    table = _unnested(with_iso_times(table))
     table = pl.DataFrame([_inert(column) if column.dtype == pl.String else column for column in table])
     header = pl.DataFrame([_inert(pl.Series(table.columns)).to_list()], orient="row")
     return (header.write_csv(include_header=False) + table.write_csv(include_header=False)).encode()
@@ -58,6 +49,21 @@ def with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
         if "created_at" in table
         else table
     )
+
+
+def _unnested(table: pl.DataFrame) -> pl.DataFrame:
+    """A column for each of the emotions. The user's own columns keep their names."""
+    columns = []
+    for column in table:
+        if not isinstance(column.dtype, pl.Struct):
+            columns.append(column)
+            continue
+        for field in column.struct.unnest():
+            name = field.name
+            while name in table:
+                name = f"{column.name}_{name}"
+            columns.append(field.alias(name))
+    return pl.DataFrame(columns)
 
 
 def _inert(column: pl.Series) -> pl.Series:

@@ -123,14 +123,16 @@ def parts_of(scheme: str, counts: Mapping[str, int]) -> list[tuple[str, float]]:
     return [(ink, counts[label]) for label, ink in inks_of(scheme, counts).items() if counts[label]]
 
 
-def signed(net: float, say: Voice) -> str:
+def signed(net: float, say: Voice, decimals: int = 0) -> str:
     """A net score in points."""
-    points = round(100 * net)
-    return ("+" if points > 0 else "−" if points < 0 else "") + say.number(abs(points))
+    points = round(100 * net, decimals)
+    return ("+" if points > 0 else "−" if points < 0 else "") + say.number(abs(points), decimals)
 
 
 def span_of(low: float, high: float, say: Voice) -> str:
-    return say("{low} to {high}", low=signed(low, say), high=signed(high, say))
+    # An end that was rounded to 0 would hide whether the interval holds 0.
+    ends = [signed(end, say, int(0 < abs(end) <= 0.005)) for end in (low, high)]
+    return say("{low} to {high}", low=ends[0], high=ends[1])
 
 
 def _month(when: date, say: Voice) -> str:

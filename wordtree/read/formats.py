@@ -293,6 +293,13 @@ MINET_BLUESKY = Format(
 )
 
 _GONE = ["[deleted]", "[removed]"]
+
+
+def _unmarked(text: str) -> pl.Expr:
+    """Reddit's Markdown without the targets of its links, or the entity that its editor puts on empty lines."""
+    return col(text).str.replace_all(r"\[([^\[\]]+)\]\((?:https?:/)?/[^\s()]*\)|&(?:amp;)?#x200B;", "$1")
+
+
 REDDIT = Format(
     "Reddit",
     marks=("created_utc body", "created_utc title selftext", "created_utc title subreddit"),
@@ -307,7 +314,8 @@ REDDIT = Format(
     derived={
         # Comments and submissions are numbered separately.
         "fullname": pl.when(col("title").is_null()).then("t1_" + col("id")).otherwise("t3_" + col("id")),
-        "selftext": pl.when(~col("selftext").is_in(_GONE)).then("selftext"),
+        "selftext": pl.when(~col("selftext").is_in(_GONE)).then(_unmarked("selftext")),
+        "body": _unmarked("body"),
         "author": pl.when(col("author") != "[deleted]").then("author"),
         "permalink": col("permalink").str.replace("^/", "https://www.reddit.com/"),
     },

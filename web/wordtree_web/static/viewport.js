@@ -40,7 +40,7 @@ function fit(smallest) {
   const whole = picture().getBoundingClientRect();
   // On a narrow screen, start on the keyword and what follows it.
   const narrow = across < smallest * 0.7 && picture().querySelector("[data-parent=after]");
-  const left = narrow ? Math.max(root.left, root.right - 120) - 8 - frame.x : whole.x + whole.width / 2 - frame.x - frame.width / 2;
+  const left = narrow ? Math.max(root.left, root.right - frame.width * 0.6) - 8 - frame.x : whole.x + whole.width / 2 - frame.x - frame.width / 2;
   // The largest branches are at the top, so stay there unless the keyword would be out of sight.
   const below = root.bottom + view.scrollTop - frame.bottom;
   view.scrollTo(view.scrollLeft + left, below > -40 ? below + Math.min(frame.height / 2, below + 80) : 0);

@@ -57,8 +57,20 @@ def verdict_of(pair: Pair, say: Voice) -> Card:
         interval=span_of(test.low, test.high, say),
     )
     if pair.differs:
-        more = "{first} is more positive than {second}", "{first} is more negative than {second}"
-        title = say(more[test.difference < 0], **names)
+        # A group is called positive only if it is, and not merely because the other is worse.
+        if test.difference > 0:
+            claim = (
+                "{first} is more positive than {second}"
+                if one > 0
+                else "{first} is less negative than {second}"
+            )
+        else:
+            claim = (
+                "{first} is more negative than {second}"
+                if one < 0
+                else "{first} is less positive than {second}"
+            )
+        title = say(claim, **names)
         size = next(name for limit, name in _SIZES if abs(test.effect_size) < limit)
         meaning = say("That is unlikely to be chance, and the effect is {size}.", size=say(size))
     else:
