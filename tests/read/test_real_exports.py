@@ -2,7 +2,10 @@
 
 import pytest
 from reading import read_posts
+from wordtree_web.app import create_app
+from wordtree_web.workspace import Workspace
 
+import wordtree
 from wordtree.errors import WordtreeError
 
 # The file, its posts, its reposts if known, and the length of one restored or long post.
@@ -88,3 +91,18 @@ def test_particulars(real):
     assert real("mastodon/mastodonpy-hashtag-timeline.json")["text"][0] == "#hoot (hashtag toot)"
     assert real("zeeschuimer/derived-twscrape-user-tweets.ndjson")["author"][0] == "XDevelopers"
     assert real("feeds/feedrs-reddit.atom")["created_at"][0].isoformat() == "2023-07-23T17:38:30+00:00"
+
+
+@pytest.mark.parametrize(("name", "count"), [row[:2] for row in COUNTS])
+def test_an_upload_has_the_same_posts_and_tree(shared, name, count):
+    path, workspace = shared / "formats" / name, Workspace(wordtree.load(["tea"]))
+    client = create_app(workspace).test_client()
+    with path.open("rb") as file:
+        upload = client.post("/upload", data={"files": (file, path.name)}).location.partition("data=")[2]
+    posts = wordtree.load(path)
+    assert workspace.dataset(upload).posts.table().equals(posts.table())
+    assert len(posts) == count
+    word = "*a*|*e*|*o*"
+    assert (
+        client.get("/api/tree", query_string={"q": word, "data": upload}).json == posts.draw(word).to_dict()
+    )
