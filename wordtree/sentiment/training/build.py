@@ -11,10 +11,11 @@ from wordtree.sentiment.network import Network
 from wordtree.sentiment.training import labelling, lessons, student, teacher
 from wordtree.sentiment.training.calibration import DevParts
 from wordtree.sentiment.training.pool import training_posts
+from wordtree.sentiment.training.variations import with_variations
 from wordtree.sentiment.training.words import build_vocabulary, choose_words, wary_of_capitals
 from wordtree.sentiment.vocabulary import Vocabulary
 
-EPOCHS = 12
+EPOCHS = 16
 
 
 def teach(recipe: teacher.Recipe, data: Path, work: Path) -> None:
@@ -26,7 +27,7 @@ def teach(recipe: teacher.Recipe, data: Path, work: Path) -> None:
     labeller = labelling.Labeller(folder)
     _, known = build_vocabulary(choose_words(posts, data))
     labeller.descriptions(lessons.words_for(recipe, known).drop_nulls())
-    labeller.logits(lessons.posts_for(recipe, posts))
+    labeller.logits(lessons.posts_for(recipe, with_variations(posts, known)))
 
 
 def distil(data: Path, work: Path, out: Path) -> None:
@@ -36,7 +37,7 @@ def distil(data: Path, work: Path, out: Path) -> None:
     torch.manual_seed(0)
     shared, english = lessons.describe_words(known, work)
     pupil = student.Student(shared, english, common=int((known["count"] >= 8).sum()) + 1)
-    course = lessons.make_lessons(posts, vocabulary, known, shared, work)
+    course = lessons.make_lessons(with_variations(posts, known), vocabulary, known, shared, work)
     network = student.train(pupil, course, EPOCHS, dev.summary)
     save(wary_of_capitals(vocabulary, known), dev.calibrated(network), out)
 

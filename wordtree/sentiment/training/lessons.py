@@ -22,11 +22,16 @@ from wordtree.text import tokenise
 OUTPUTS = [*POLARITIES, *EMOTIONS, "subjective"]
 # How much a post's own label counts beside the teacher's answer.
 _OWN_LABEL, _MODEL_LABEL, _OWN_FLAGS = 0.3, 0.6, 0.7
-_REPEATS = {"written": 3.0, "labelled": 3.0, "tweeteval-sentiment": 2.0, "xed": 0.7}
+_REPEATS = {
+    "written": 3.0,
+    "labelled": 3.0,
+    "tweeteval-sentiment": 2.0,
+    "panglee-subjectivity": 1.6,
+    "xed": 0.7,
+    "variations": 0.7,
+}
 # Labelling is the slowest step, so the English teacher reads only part of the sets that are least like tweets.
 _MOST_LABELLED = {
-    "goemotions-ekman": 24_000,
-    "tweet-sentiment-extraction": 16_000,
     "crisislex-t6": 24_000,
     "crisislex-t26": 4000,
     "stocknet": 2000,

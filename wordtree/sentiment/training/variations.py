@@ -11,9 +11,9 @@ import polars as pl
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from wordtree.sentiment.training.teacher import Recipe
+from wordtree.sentiment.training.teacher import ENGLISH, MULTILINGUAL, Recipe
 
-COUNTS = {"en": 420_000, "pt": 50_000, "es": 30_000}
+_COUNTS = {"en": 420_000, "pt": 50_000, "es": 30_000}
 _SOURCES = {"tweeteval-sentiment": 1.5, "goemotions-ekman": 1.0, "stocknet": 0.1, "crisislex-t6": 0.2}
 _OTHER_SOURCE = 0.4
 _GRAMMAR_WORDS, _WORDS, _NEIGHBOURS = 150, 25_000, 40
@@ -21,22 +21,27 @@ _CHANGED = 0.45
 _SHORTEST, _LONGEST = 4, 16
 
 
-def variations(recipe: Recipe, lang: str, posts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+def with_variations(posts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    made = [_variations(lang, posts, known) for lang in _COUNTS]
+    return pl.concat([posts, *made], how="diagonal").unique("text", keep="first", maintain_order=True)
+
+
+def _variations(lang: str, posts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     posts = posts.filter(lang=lang)
     texts = posts["text"].str.replace_all(r"https?://\S*", "").str.extract_all(r"\S+").to_list()
     weights = posts["set"].replace_strict(_SOURCES, default=_OTHER_SOURCE).to_list()
-    neighbours = _neighbours(recipe, lang, known)
+    neighbours = _neighbours(ENGLISH if lang == "en" else MULTILINGUAL, lang, known)
     chance = random.Random(0)
-    drawn = iter(chance.choices(texts, weights, k=2 * COUNTS[lang]))
+    drawn = iter(chance.choices(texts, weights, k=2 * _COUNTS[lang]))
 
     def changed(word: str) -> str:
         bare = word.rstrip(".,!?")
         others = neighbours.get(bare)
         return chance.choice(others) + word[len(bare) :] if others and chance.random() < _CHANGED else word
 
-    made = [" ".join(map(changed, _cut(drawn, chance))) for _ in range(COUNTS[lang])]
+    made = [" ".join(map(changed, _cut(drawn, chance))) for _ in range(_COUNTS[lang])]
     rows = pl.DataFrame({"text": made}).with_columns(lang=pl.lit(lang), set=pl.lit("variations"))
-    return rows.filter(pl.col("text") != "").unique("text", maintain_order=True)
+    return rows.filter(pl.col("text") != "")
 
 
 def _cut(drawn: Iterator[list[str]], chance: random.Random) -> list[str]:
