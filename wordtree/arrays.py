@@ -86,6 +86,14 @@ def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Se
     return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
+def gathered(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+    """Gathered text still points into the whole table's buffers. A few rows are copied, so those can go."""
+    some = table[rows]
+    if 2 * len(rows) > table.height:
+        return some
+    return some.with_columns(each + "" for each in some if each.dtype == pl.String and each.count())
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
     """Zeros that start where a line of the processor's cache does, so that short rows straddle fewer lines."""
     size = math.prod(shape) * np.dtype(dtype).itemsize

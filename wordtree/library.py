@@ -52,6 +52,17 @@ def load(*inputs: Any, **options: Any) -> "Posts":
     >>> tree.to_dict()["hits"]
     4
     """
+    return _load(inputs, options, None)
+
+
+def load_for(keyword: str, inputs: Sequence[Any], options: dict[str, Any]) -> "Posts":
+    """`load`, for one `draw` or `kwic` of a keyword and nothing else. Posts that cannot match are not kept."""
+    parsed = parse_keyword(keyword)
+    needs_all = Counting.pick(options).stem or Labelling.pick(options).label_column
+    return _load(inputs, options, None if needs_all else parsed)
+
+
+def _load(inputs: Sequence[Any], options: dict[str, Any], about: Keyword | None) -> "Posts":
     refuse_unknown(options, Reading, Labelling, Filters, Counting, Shape, Look, Spreading)
     # A model that `train` has just made can be given as it is.
     model = (
@@ -73,6 +84,7 @@ def load(*inputs: Any, **options: Any) -> "Posts":
             Reading.pick(options),
             lasting_keys=not lessons.corrections.is_empty(),
             retrained=bool(lessons.versions),
+            about=about,
         )
     return open_posts(source, options, lessons.model, lessons.corrections)
 

@@ -183,3 +183,12 @@ def test_classify_writes_a_spreadsheet_that_can_be_classified_again(command, tmp
 
 def test_a_keyword_among_a_reports_inputs_is_pointed_out(command, posts):
     assert "try -k tea" in command("report", "tea", posts, "-o", "a.html").stderr
+
+
+def test_an_edit_that_drops_the_keyword_takes_its_hit_away(command, tmp_path):
+    versions = [("100", "tea is bad"), ("101", "milk is bad")]
+    lines = [{"id": id, "text": text, "edit_history_tweet_ids": ["100", id]} for id, text in versions]
+    lines.append({"id": "200", "text": "tea is good", "edit_history_tweet_ids": ["200"]})
+    (tmp_path / "posts.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    (line,) = command("kwic", "tea", "posts.jsonl", "--format", "jsonl").stdout.splitlines()
+    assert json.loads(line)["id"] == "200"

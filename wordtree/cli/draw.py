@@ -56,9 +56,9 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
 
 
 def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> "Tree":
-    from wordtree.library import load
+    from wordtree.library import load_for
 
     # While Polars reads a large file, Python is free to import what will draw it.
     with ThreadPoolExecutor(1) as spare:
         spare.map(import_module, ("networkx", "wordtree.results"))
-        return load(*inputs, **options).draw(keyword)
+        return load_for(keyword, inputs, options).draw(keyword)

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-import wordtree
 from wordtree.cli._shared import (
     check_order,
     check_output,
@@ -14,6 +13,7 @@ from wordtree.cli._shared import (
     output_option,
     show,
 )
+from wordtree.files import LINE_FORMATS
 from wordtree.options import Counting, Filters, Labelling, Listing, Reading, Spreading
 from wordtree.progress import log
 
@@ -39,7 +39,7 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     wordtree kwic tram posts.csv --after "is so" --sort right
     wordtree kwic tram posts.csv --sample 100 --seed 7 -o sample.csv
     """
-    from wordtree.files import LINE_FORMATS
+    from wordtree.library import load_for
 
     check_order(keyword, inputs)
     if output:
@@ -48,7 +48,7 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     on_screen = format == "table" and not output and sys.stdout.isatty()
     if on_screen and "sample" not in listing:
         listing.setdefault("limit", _SCREENFUL)
-    lines = wordtree.load(*inputs, **options).kwic(keyword, **listing)
+    lines = load_for(keyword, inputs, options).kwic(keyword, **listing)
     if output:
         lines.save(output)
     elif format == "table":

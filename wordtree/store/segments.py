@@ -6,7 +6,7 @@ from dataclasses import fields
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, Mask, bounds, number, ranges
+from wordtree.arrays import Mask, bounds, gathered, number, ranges
 from wordtree.index.segment import Segment
 from wordtree.read.table import joined
 from wordtree.sentiment import Scores
@@ -25,8 +25,8 @@ def only(segment: Segment, kept: Mask) -> Segment:
     used = np.zeros(segment.spellings.height, bool)
     used[tokens] = True
     return Segment(
-        _gathered(segment.posts, rows),
-        _gathered(segment.spellings, np.flatnonzero(used)),
+        gathered(segment.posts, rows),
+        gathered(segment.spellings, np.flatnonzero(used)),
         (np.cumsum(used, dtype=np.int32) - 1).take(tokens),
         segment.break_after[positions],
         segment.lengths[rows],
@@ -75,11 +75,3 @@ def with_words_of(segment: Segment, keyword: Keyword) -> Mask:
     for phrase in keyword.phrases:
         found |= np.logical_and.reduce([having(term) for term in set(phrase) - {ANY}])
     return found
-
-
-def _gathered(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
-    """Gathered text still points into the whole table's buffers. A few rows are copied, so those can go."""
-    some = table[rows]
-    if 2 * len(rows) > table.height:
-        return some
-    return some.with_columns(each + "" for each in some if each.dtype == pl.String and each.count())
