@@ -58,6 +58,14 @@ def test_plain_cases(text, expected):
 
 
 @pytest.mark.parametrize(
+    ("signs", "expected"), [("😡 🤬 😢 💔 👎 :(", "negative"), ("❤️ 😍 😊 🎉 :)", "positive")]
+)
+def test_a_sign_colours_plain_words(signs, expected):
+    texts = [f"{words} {sign}" for words in ("today", "hoje", "hoy", "the bus") for sign in signs.split()]
+    assert {text: label(text) for text in texts} == dict.fromkeys(texts, expected)
+
+
+@pytest.mark.parametrize(
     ("text", "emotion"),
     [
         ("I am furious, these idiots lost my bag", "anger"),

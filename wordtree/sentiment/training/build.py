@@ -15,7 +15,7 @@ from wordtree.sentiment.training.variations import with_variations
 from wordtree.sentiment.training.words import build_vocabulary, choose_words, wary_of_capitals
 from wordtree.sentiment.vocabulary import Vocabulary
 
-EPOCHS = 16
+EPOCHS = 13
 
 
 def teach(recipe: teacher.Recipe, data: Path, work: Path) -> None:

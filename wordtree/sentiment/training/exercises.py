@@ -64,6 +64,8 @@ def with_signs(taught: pl.DataFrame, count: int, lang: str | None = None) -> pl.
     lean = signs["lean"].to_numpy()
     before = np.where(alone[:, None], _FLAT, posts.select(POLARITIES).to_numpy())
     push = np.outer(lean * _SIGN_STRENGTH * (1 + alone), [-1, 0, 1])
+    # Whoever adds a sign is not merely reporting.
+    push[:, 1] = -np.abs(lean) * _SIGN_STRENGTH * 0.6
     # A smile after a complaint is likelier to be sarcasm than joy.
     push[:, 2] *= np.where(lean > 0, 1 - before[:, 0], 1)
     after = softmax((np.log(before + 0.01) + push).astype(np.float32))

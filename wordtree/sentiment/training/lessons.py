@@ -49,7 +49,7 @@ _EVERYDAY = (
 )
 _TRANSLATED = {("en", "pt"): 0.2, ("en", "es"): 0.2, ("pt", "es"): 0.4}
 _PHRASES, _TOPIC_WORDS, _TAGGED = 7000, 6000, 0.12
-_WITH_SIGNS = {None: 12_000, "pt": 8000, "es": 4000, "en": 1000}
+_WITH_SIGNS = {None: 40_000, "pt": 8000, "es": 4000, "en": 1000}
 
 
 def posts_for(recipe: Recipe, posts: pl.DataFrame) -> pl.Series:

@@ -41,7 +41,8 @@ def _variations(lang: str, posts: pl.DataFrame, known: pl.DataFrame) -> pl.DataF
 
     made = [" ".join(map(changed, _cut(drawn, chance))) for _ in range(_COUNTS[lang])]
     rows = pl.DataFrame({"text": made}).with_columns(lang=pl.lit(lang), set=pl.lit("variations"))
-    return rows.filter(pl.col("text") != "")
+    # The teachers know little of emoji, and would call a few plain words with one neutral.
+    return rows.filter(pl.col("text") != "", ~pl.col("text").str.contains(r"\p{Extended_Pictographic}"))
 
 
 def _cut(drawn: Iterator[list[str]], chance: random.Random) -> list[str]:
