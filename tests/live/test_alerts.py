@@ -62,10 +62,11 @@ def test_neither_copies_nor_a_new_or_resumed_collection_are_a_burst():
     assert alerts_of(records(times, [GOOD] * 60), [now], gaps=[Gap("x", START, now - 300, "")]) == []
 
 
-def test_the_samples_raise_alerts_only_on_the_day_of_the_signal_failure(samples):
+def test_the_samples_raise_alerts_only_when_the_machines_and_the_signals_fail(samples):
     first = 1_789_362_000  # The morning of 14 September 2026.
     alerts = alerts_of(samples / "tram.en.csv", range(first + HOUR, first + 160 * HOUR, 1800), first)
     assert {(iso(alert.time)[:10], alert.kind) for alert in alerts} == {
+        ("2026-09-15", "negative"),
         ("2026-09-18", "volume"),
         ("2026-09-18", "negative"),
     }

@@ -37,7 +37,7 @@ def test_corrections_and_better_colours_outlast_a_restart(page, skate):
                 expect(corrected(page)).to_have_count(line + 1)
         expect(page.locator("#taught")).to_contain_text("skate.csv.corrections")
         assert 0 < share(page, "positive") < 50
-        page.get_by_role("link", name="Teach").click()
+        page.get_by_role("link", name="Teach them to the model").click()
         page.get_by_role("button", name="Retrain").click()
         expect(page.locator("#outcome")).to_contain_text("adopted", timeout=60_000)
     with server(skate) as address:
