@@ -86,7 +86,7 @@ def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Se
     return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
-def gathered(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+def copied_rows(table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
     """Gathered text still points into the whole table's buffers. A few rows are copied, so those can go."""
     some = table[rows]
     if 2 * len(rows) > table.height:

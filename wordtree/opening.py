@@ -8,7 +8,7 @@ from typing import Protocol
 
 import polars as pl
 
-from wordtree.arrays import gathered
+from wordtree.arrays import copied_rows
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.options import Reading
@@ -73,7 +73,7 @@ def _sifted(batches: Iterable[pl.DataFrame], keyword: Keyword) -> "_Read":
     for batch in batches:
         matching = keyword.may_match(batch["text"])
         versions.append(batch.select("_key", "_version", matching=matching))
-        kept.append(gathered(batch, matching.arg_true().to_numpy()))
+        kept.append(copied_rows(batch, matching.arg_true().to_numpy()))
         if sum(each.height for each in opening) < SAMPLED_POSTS:
             opening.append(batch)
     every = pl.concat(versions)
@@ -97,9 +97,9 @@ class _Read:
         return posts.gather_every(posts.height // SAMPLED_POSTS + 1)
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
-        return empty.with_posts(
-            self.posts.filter(either_of(about).may_match(self.posts["text"])) if about else self.posts
-        )
+        if not about or self.opening is not None:  # all are wanted, or they are sifted already
+            return empty.with_posts(self.posts)
+        return empty.with_posts(self.posts.filter(either_of(about).may_match(self.posts["text"])))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from wordtree.index.labels import CATEGORY, SENTIMENT, category_scheme
 from wordtree.insight.selection import select
 from wordtree.options import Counting, Filters
 from wordtree.results import Concordance
+from wordtree.sentiment.scores import WEAK_EVIDENCE
 from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import FEWEST
 from wordtree.sentiment.teaching.explanation import explain
@@ -88,6 +89,11 @@ def choices(shown: str = "") -> Choices | None:
 def saved_in() -> str:
     paths, say = _teacher().lessons.paths, asked.voice()
     return ", ".join(map(str, paths[:2])) + (f" {say('and {n} more', n=len(paths) - 2)}" if paths[2:] else "")
+
+
+@blueprint.app_template_test()
+def weak(confidence: float | None) -> bool:
+    return confidence is not None and confidence < WEAK_EVIDENCE
 
 
 @blueprint.app_template_filter()

@@ -152,21 +152,12 @@ def emit(content: bytes) -> None:
         raise WordtreeError(f"Cannot write the output: {error.strerror}. Try another place for it.") from None
 
 
-def write_table(batches: Iterable["pl.DataFrame"], output: Path | None) -> None:
-    """Write rows to a .csv or .jsonl file, or else to stdout as they come."""
-    import polars as pl
+def save_table(table: "pl.DataFrame", output: Path) -> None:
+    """Write rows to a .csv or .jsonl file."""
+    from wordtree.results import Concordance
 
-    from wordtree.draw.export import to_jsonl
-
-    if output:
-        from wordtree.results import Concordance
-
-        table = pl.concat(batches)
-        Concordance(table, table.height).save(output)
-        log.info("Wrote %s.", output)
-    else:
-        for batch in batches:
-            emit(to_jsonl(batch))
+    Concordance(table, table.height).save(output)
+    log.info("Wrote %s.", output)
 
 
 def show(text: str) -> None:

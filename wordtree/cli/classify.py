@@ -7,9 +7,10 @@ import wordtree
 from wordtree.cli._shared import (
     check_output,
     command_with,
+    emit,
     optional_inputs_argument,
     output_option,
-    write_table,
+    save_table,
 )
 from wordtree.files import LINE_FORMATS
 from wordtree.options import Filters, Labelling, Reading, Spreading
@@ -28,9 +29,15 @@ def command(inputs: tuple[str, ...], texts: tuple[str, ...], output: Path | None
     wordtree classify --text "Não gostei nada do filme"
     wordtree classify tweets.csv -o labelled.csv
     """
+    from wordtree.draw.export import to_jsonl
+
     if not inputs and not texts:
         raise click.UsageError("Give an INPUT or --text.")
     if output:
         check_output(output, LINE_FORMATS, inputs)
     posts = wordtree.load(*([list(texts)] if texts else []), *inputs, **options)
-    write_table(posts.classify_in_batches(), output)
+    if output:
+        save_table(posts.classify(), output)
+        return
+    for batch in posts.classify_in_batches():
+        emit(to_jsonl(batch))

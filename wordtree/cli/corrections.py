@@ -5,6 +5,7 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option
+from wordtree.files import LINE_FORMATS
 from wordtree.options import Reading
 from wordtree.progress import log
 
@@ -26,7 +27,6 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     \b
     wordtree corrections tram.wordtree -o corrected.csv
     """
-    from wordtree.files import LINE_FORMATS
     from wordtree.results import Concordance
     from wordtree.teach.reviewing import corrections_table
 

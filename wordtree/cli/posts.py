@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import wordtree
-from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option, write_table
+from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, save_table
 from wordtree.files import LINE_FORMATS
 from wordtree.options import Filters, Labelling, Reading
 
@@ -18,9 +18,14 @@ def command(inputs: tuple[str, ...], output: Path | None, **options: Any) -> Non
     \b
     wordtree posts archive.zip --since 2026-01-01 -o posts.csv
     """
-    from wordtree.index.segment import BATCH
+    from wordtree.draw.export import to_jsonl
+    from wordtree.index.segment import in_batches
 
     if output:
         check_output(output, LINE_FORMATS, inputs)
     table = wordtree.load(*inputs, **options).table()
-    write_table(list(table.iter_slices(BATCH)) or [table], output)
+    if output:
+        save_table(table, output)
+        return
+    for lines in in_batches("Writing", table, to_jsonl):
+        emit(lines)

@@ -61,7 +61,7 @@ def in_batches(
     """Do some work on each batch of a table, with a progress bar."""
     # An even number of equal batches keeps two cores busy to the end.
     pairs = max(math.ceil(posts.height / (2 * most)), 1)
-    size = max(min(most, _SMALLEST_SHARE), math.ceil(posts.height / (2 * pairs)))
+    size = max(_SMALLEST_SHARE, math.ceil(posts.height / (2 * pairs)))
     batches = list(posts.iter_slices(size)) or [posts]
     if len(batches) == 1:
         # A new thread would compile every pattern again, which costs more than a small batch does.

@@ -17,7 +17,7 @@ PLAIN, STRESSED, TAGGED = range(3)
 STYLES = 3
 NAME = NAME_ROW * STYLES
 
-# What an unknown word says against its post's language. With a capital it is more often just a name.
+# What an unknown word says against its post's language, in twentieths. With a capital it is more often just a name.
 _DOUBT, _RARE_DOUBT, _CAPITALISED_DOUBT = 20, 15, 2
 # Alphabets and syllabaries beyond Latin-1, without the symbols, emoji and decorated letters among them.
 _OTHER_LETTERS = (

@@ -14,7 +14,7 @@ SENTIMENTS = ("negative", "neutral", "positive", "unscored")
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness")
 NEGATIVE, NEUTRAL, POSITIVE, UNSCORED = range(4)
 # A post is neutral when no polarity is as likely as this.
-_WEAK_EVIDENCE = 0.4
+WEAK_EVIDENCE = 0.4
 
 Floats = NDArray[np.float32]
 
@@ -37,7 +37,7 @@ class Scores:
     ) -> "Scores":
         """Label posts from their probabilities of being negative, neutral and positive."""
         best = polarity.argmax(axis=1)
-        best[reduce(np.maximum, polarity.T) < _WEAK_EVIDENCE] = NEUTRAL
+        best[reduce(np.maximum, polarity.T) < WEAK_EVIDENCE] = NEUTRAL
         blank = np.where(readable, np.float32(0), np.float32("nan"))
         return cls(
             np.where(readable, best, UNSCORED).astype(np.uint8),

@@ -6,7 +6,7 @@ from dataclasses import fields
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Mask, bounds, gathered, number, ranges
+from wordtree.arrays import Mask, bounds, copied_rows, number, ranges
 from wordtree.index.segment import Segment
 from wordtree.read.table import joined
 from wordtree.sentiment import Scores
@@ -25,8 +25,8 @@ def only(segment: Segment, kept: Mask) -> Segment:
     used = np.zeros(segment.spellings.height, bool)
     used[tokens] = True
     return Segment(
-        gathered(segment.posts, rows),
-        gathered(segment.spellings, np.flatnonzero(used)),
+        copied_rows(segment.posts, rows),
+        copied_rows(segment.spellings, np.flatnonzero(used)),
         (np.cumsum(used, dtype=np.int32) - 1).take(tokens),
         segment.break_after[positions],
         segment.lengths[rows],
