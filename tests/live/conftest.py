@@ -17,7 +17,14 @@ from wordtree.live.sources import bluesky, mastodon, x, x_api
 def waits(monkeypatch):
     """The pauses that sources took, in seconds. None of them really lasts, and no real service can be reached."""
     taken = []
-    monkeypatch.setattr(Link, "wait", lambda link, seconds: (taken.append(seconds), time.sleep(0.02)))
+
+    def wait(link, seconds):
+        # A stopped link takes no pause. An earlier test's may still be winding down.
+        if not link.stopping:
+            taken.append(seconds)
+        time.sleep(0.02)
+
+    monkeypatch.setattr(Link, "wait", wait)
     monkeypatch.setattr(monitor, "TICK", 0.02)
     monkeypatch.setattr(x, "SETTLING", 0)
     for module, name in ((bluesky, "JETSTREAM"), (bluesky, "SEARCH"), (mastodon, "SERVER"), (x_api, "HOST")):
