@@ -6,3 +6,8 @@ from wordtree.read import read_batches, settled
 
 def read_posts(inputs, *, lasting_keys=True, **options):
     return settled(read_batches(inputs, Reading.pick(options), lasting_keys=lasting_keys))
+
+
+def seen(posts):
+    """Without the columns that say which row of which file a post is."""
+    return posts.drop("_key", "_file")

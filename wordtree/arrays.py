@@ -80,6 +80,14 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return ordered[starts], np.append(starts[1:], len(ordered)) - starts
 
 
+def maybe_among(hashes: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> Mask:
+    """True for the hashes that are wanted, and for about one in fifty others, at the cost of one look-up each."""
+    shift = np.uint64(58 - len(wanted).bit_length())
+    possible = np.zeros(1 << (64 - int(shift)), bool)
+    possible[(wanted >> shift).view(np.int64)] = True
+    return possible.take((hashes >> shift).view(np.int64))
+
+
 def where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Change only the texts under the mask, which is far quicker when they are few."""
     rows = mask.arg_true()

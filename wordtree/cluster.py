@@ -10,26 +10,30 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
+import numpy as np
 import polars as pl
 
+from wordtree.arrays import bounds
 from wordtree.errors import WordtreeError, missing_extra
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import Segment, make_segment
 from wordtree.opening import SAMPLED_POSTS
 from wordtree.options import Reading
 from wordtree.progress import progress
-from wordtree.read import Input, account, read_apart, settled, superseded
+from wordtree.read import Input, account, read_apart, settled
+from wordtree.read.matching import Matcher, marks_of
+from wordtree.read.settling import as_listed, ledger_of, settled_among, worth_keeping
 from wordtree.read.table import joined
 from wordtree.sentiment import load_model
 from wordtree.store import is_collection
-from wordtree.store.segments import only
+from wordtree.store.segments import refitted
 from wordtree.text.keyword import Keyword, either_of
 
 if TYPE_CHECKING:
@@ -56,6 +60,8 @@ class Cluster:
     files: Sequence[Path]
     reading: Reading
     model: str | None
+    is_listed: bool = False
+    """Whether every row of a table stays, as `classify` needs."""
 
     @classmethod
     def of(cls, address: str, items: Sequence[Input], reading: Reading, model: str | None) -> "Cluster":
@@ -67,10 +73,16 @@ class Cluster:
         return cls(address, files, reading, model)
 
     def __len__(self) -> int:
-        return settled(versions for versions, _ in self.map(len)).height
+        return self.table().height
 
     def table(self) -> pl.DataFrame:
-        return settled(batch for _, batch in self.map(pl.DataFrame.clone))
+        return settled([self.rows()])
+
+    def rows(self) -> pl.DataFrame:
+        return joined(rows.with_columns(*keys) for _, keys, rows in self._map(_whole))
+
+    def listed(self) -> "Cluster":
+        return replace(self, is_listed=True)
 
     def sample(self) -> pl.DataFrame:
         """The first posts will do to suggest a word from."""
@@ -82,22 +94,41 @@ class Cluster:
         return posts.head(SAMPLED_POSTS)
 
     def index(self, empty: Corpus, about: Sequence[Keyword] = ()) -> Corpus:
-        work = partial(_segment, self.model, empty.model.name, either_of(about) if about else None)
-        batches = list(self.map(work))
-        dropped = superseded(joined(versions for versions, _ in batches))
-        segments, start = [], 0
-        for versions, (matching, segment) in batches:
-            segments.append(only(segment, ~dropped.slice(start, versions.height).filter(matching).to_numpy()))
-            start += versions.height
-        return empty.extended(segments)
+        ledgers, segments = zip(
+            *self._segments(empty.model.name, either_of(about) if about else None), strict=True
+        )
+        rows = joined(each.posts for each in segments).with_row_index("_row")
+        posts = as_listed(rows) if self.is_listed else settled_among(pl.concat(ledgers), rows)
+        if posts is None:
+            return self.index(empty)
+        starts = bounds(np.array([each.posts.height for each in segments]))
+        edges = np.searchsorted(posts["_row"].to_numpy(), starts).tolist()
+        return empty.extended(
+            [
+                refitted(segment, posts[low:high].with_columns(pl.col("_row") - start), empty.model)
+                for segment, start, low, high in zip(
+                    segments, starts.tolist(), edges, edges[1:], strict=False
+                )
+            ]
+        )
 
-    def segments(self, model_name: str) -> Iterator[Segment]:
+    def segments(self, model_name: str, matcher: Matcher | None) -> Iterator[Segment]:
         """Every batch, tokenised and scored, for a collection to store."""
-        return (segment for _, (_, segment) in self.map(partial(_segment, self.model, model_name, None)))
+        return (segment for _, segment in self._segments(model_name, None, matcher))
 
-    def map(self, work: Callable[[pl.DataFrame], _Result]) -> Iterator[tuple[pl.DataFrame, _Result]]:
-        """Each batch's keys and versions, and the result of some work on it, in the order of the files."""
-        records, versions, sentences = [], [], 0
+    def _segments(
+        self, model_name: str, about: Keyword | None, matcher: Matcher | None = None
+    ) -> Iterator[tuple[pl.DataFrame, Segment]]:
+        for ledger, keys, segment in self._map(partial(_segment, self.model, model_name, about), matcher):
+            yield ledger, replace(segment, posts=segment.posts.with_columns(*keys))
+
+    def _map(
+        self, work: Callable[[pl.DataFrame], tuple[pl.Series, _Result]], matcher: Matcher | None = None
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame, _Result]]:
+        """For each batch in order: its ledger, the keys of the rows that some work kept, and what it made of them."""
+        matcher = Matcher() if matcher is None else matcher
+        records: list[Any] = []
+        ledgers, sentences = [], 0
         waiting = deque(self.files)
         running: deque[Future[Any]] = deque()
         with _connected(self.address) as client, progress("Reading") as advance:
@@ -107,31 +138,39 @@ class Cluster:
                     task = partial(_work_on, waiting.popleft(), Path.cwd(), self.reading, work)
                     running.append(client.submit(task, key=f"wordtree-{uuid4().hex}"))
                 batches, record = _result(client, running.popleft())
+                number = [pl.lit(len(records), pl.UInt32).alias("_input")] * (len(self.files) > 1)
                 records.append(record)
-                for keys, count, result in batches:
-                    versions.append(keys)
+                for marks, ledger, count, result in batches:
+                    ledgers.append(ledger.with_columns(_key=matcher.keys_for(marks)))
+                    keys = ledgers[-1].select("_key", *number, _own_key=ledger["_key"]).filter(ledger["kept"])
                     sentences += count
-                    advance(keys.height)
-                    yield keys, result
-        account(records, pl.concat(versions) if versions else pl.DataFrame(), sentences)
+                    advance(ledger.height)
+                    yield ledgers[-1], keys, result
+        account(records, pl.concat(ledgers) if ledgers else pl.DataFrame(), sentences)
+
+
+def _whole(rows: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    return pl.repeat(True, rows.height, eager=True), rows
 
 
 def _segment(
-    source: str | None, name: str, about: Keyword | None, posts: pl.DataFrame
+    source: str | None, name: str, about: Keyword | None, rows: pl.DataFrame
 ) -> tuple[pl.Series, Segment]:
-    """Which of some posts may match, and those as a segment."""
-    matching = about.may_match(posts["text"]) if about else pl.repeat(True, posts.height, eager=True)
+    """Which of some rows may match, and those as a segment."""
+    kept = worth_keeping(rows, about) if about else _whole(rows)[0]
     # A model that was retrained where the command runs is not the one that a worker can load.
     model = load_model(source)
-    return matching, make_segment(posts.filter(matching), model if model.name == name else None)
+    return kept, make_segment(rows.filter(kept), model if model.name == name else None)
 
 
 def _work_on(file: Path, base: Path, reading: Reading, work: Callable[[pl.DataFrame], Any]) -> Any:
     try:
         batches, record = read_apart(file, reading, base=base)
-        return [
-            (each.select("_key", "_version"), each["_source"].count(), work(each)) for each in batches
-        ], record
+        done = []
+        for rows in batches:
+            kept, result = work(rows)
+            done.append((marks_of(rows), ledger_of(rows, kept), rows["_source"].count(), result))
+        return done, record
     except WordtreeError as error:
         # Returned, since Dask would log a raised one with its traceback.
         return error

@@ -12,7 +12,7 @@ from wordtree.classifying import classified
 from wordtree.errors import NoHitsError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus, scorer
-from wordtree.index.corrections import NO_CORRECTIONS
+from wordtree.index.corrections import Taught
 from wordtree.index.filters import passing
 from wordtree.index.hits import AbsentKeywordError, Hits, find_hits
 from wordtree.index.labels import own_labels
@@ -33,6 +33,7 @@ from wordtree.options import (
 )
 from wordtree.sentiment import Model, load_model
 from wordtree.teach.lessons import Lessons, posts_among
+from wordtree.teach.places import places_of
 from wordtree.text.keyword import Keyword, parse_keyword
 from wordtree.tree import build_graph
 
@@ -71,32 +72,28 @@ def _load(inputs: Sequence[Any], options: dict[str, Any], about: Keyword | None)
         else load_model(Labelling.pick(options).model)
     )
     items = posts_among(_flattened(inputs))
-    lessons = Lessons.of(items, model)
-    lessons.announce()
+    places = {number: place for number, place in places_of(items).items() if place.exists}
     source: Unindexed
     if address := Spreading.pick(options).cluster:
         from wordtree.cluster import Cluster
 
         source = Cluster.of(address, items, Reading.pick(options), Labelling.pick(options).model)
     else:
+        # A correction is looked for among all its file's rows.
+        about = None if places else about
         source = open_inputs(
-            items,
-            Reading.pick(options),
-            lasting_keys=not lessons.corrections.is_empty(),
-            retrained=bool(lessons.versions),
-            about=about,
+            items, Reading.pick(options), lasting_keys=bool(places), scorer=model, about=about
         )
-    return open_posts(source, options, lessons.model, lessons.corrections)
+    lessons = Lessons(places, model, source.rows() if places else None)
+    lessons.announce()
+    return open_posts(source, options, lessons.taught)
 
 
-def open_posts(
-    source: Unindexed, options: Mapping[str, Any], model: Model, corrections: pl.DataFrame = NO_CORRECTIONS
-) -> "Posts":
+def open_posts(source: Unindexed, options: Mapping[str, Any], taught: Taught) -> "Posts":
     """`load`, for inputs that are open and a model that is ready."""
     column = Labelling.pick(options).label_column
-    return Posts(
-        Corpus(model, own_labels(source.table(), column) if column else None, corrections), source, options
-    )
+    labels = own_labels(source.table(), column) if column else None
+    return Posts(Corpus(taught, labels), source, options, source.listed())
 
 
 class Posts:
@@ -107,9 +104,13 @@ class Posts:
     """
 
     def __init__(
-        self, corpus: Corpus, unindexed: Unindexed | None = None, defaults: Mapping[str, Any] | None = None
+        self,
+        corpus: Corpus,
+        unindexed: Unindexed | None = None,
+        defaults: Mapping[str, Any] | None = None,
+        listed: Unindexed | None = None,
     ) -> None:
-        self._corpus, self._unindexed = corpus, unindexed
+        self._corpus, self._unindexed, self._listed = corpus, unindexed, listed
         self._searched = False
         self.defaults = dict(defaults or {})
 
@@ -126,7 +127,7 @@ class Posts:
 
     def indexed(self) -> "Posts":
         """The same posts, indexed now, and safe to search from several threads."""
-        return Posts(self.corpus, defaults=self.defaults)
+        return Posts(self.corpus, defaults=self.defaults, listed=self._listed)
 
     def labelled_by(self, column: str) -> "Posts":
         """The same posts, coloured and counted by the labels in one of their columns."""
@@ -198,12 +199,19 @@ class Posts:
         return concordance.beside(pl.DataFrame(), posts)
 
     def classify(self, **options: Any) -> pl.DataFrame:
-        """Each post's `text`, `sentiment`, `confidence`, `emotions` and `subjective`, then its other columns."""
+        """Each post's `text`, `sentiment`, `confidence`, `emotions` and `subjective`, then its other columns.
+
+        Unless they are filtered, every row of a table has one here, even if it is empty or repeats a post.
+        """
         return pl.concat(list(self.classify_in_batches(**options)))
 
     def classify_in_batches(self, **options: Any) -> Iterator[pl.DataFrame]:
         filters = Filters.pick(self.with_defaults(options, Filters))
-        taught = self._corpus.corrections.height or self._corpus.model_categories
+        if self._listed is not None and not filters.changed().keys() - {"tz"}:
+            empty = Corpus(self._corpus.lessons, self._corpus.own_labels)
+            return Posts(empty, self._listed, self.defaults).classify_in_batches(**options)
+        lessons = self._corpus.lessons
+        taught = lessons.corrections.height or lessons.own_models or self._corpus.model_categories
         # Scores are taken from the index where it has them already, or where others do the indexing.
         if taught or self._unindexed is None or self.defaults.get("cluster"):
             corpus = self.corpus

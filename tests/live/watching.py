@@ -39,9 +39,7 @@ class Watch:
         live = make_sources(keywords, collecting, Reading.pick(options))
         self.collection = Collection(path, create=True)
         keep = Span.of("keep", collecting.keep)
-        self.monitor = Monitor(
-            self.collection, Corpus(load_model()), keywords, live, Reading.pick(options), keep
-        )
+        self.monitor = Monitor(self.collection, Corpus(load_model()), keywords, live, keep)
         self.link = self.monitor.links[0]
         self._thread = threading.Thread(target=self.monitor.run, daemon=True)
         self._thread.start()

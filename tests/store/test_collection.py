@@ -14,13 +14,13 @@ import pytest
 from reading import read_posts
 
 import wordtree
+from wordtree.adding import add_inputs
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import make_segment
 from wordtree.options import Reading
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, Follower, database, parts
-from wordtree.store.adding import add_inputs
 from wordtree.store.summary import summary_of
 from wordtree.teach.notebook import Notebook
 

@@ -10,13 +10,13 @@ from wordtree_web.live import LiveWorkspace
 
 import wordtree
 from wordtree import WordtreeError
+from wordtree.adding import add_inputs
 from wordtree.cli._shared import sample_files
 from wordtree.index.corpus import Corpus
 from wordtree.live.monitor import Monitor
 from wordtree.options import Reading
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, parts
-from wordtree.store.adding import add_inputs
 from wordtree.teach.options import Learning
 
 LOVE = "I love the wonderful tram but I hate the awful bus"

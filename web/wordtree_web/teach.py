@@ -31,6 +31,7 @@ from wordtree.sentiment.teaching.explanation import explain
 from wordtree.sentiment.teaching.model import POLARITIES, OwnModel
 from wordtree.sentiment.teaching.model_file import to_bytes
 from wordtree.teach import reviewing
+from wordtree.teach.lessons import lost_in_words
 from wordtree.teach.teacher import Teacher
 from wordtree.text.keyword import parse_keyword
 from wordtree_web import asked
@@ -157,9 +158,10 @@ def review() -> str:
         fewest=FEWEST,
         ready=len(examples) >= FEWEST and len(examples.labels) > 1,
         lessons=lessons,
+        lost=lost_in_words(lessons.lost, asked.voice()) if lessons.lost else None,
         outcome=teacher.outcome,
         own=isinstance(lessons.origin, OwnModel),
-        trust=_trust(reviewing.measured(corpus.model, lessons.held_back, examples))
+        trust=_trust(reviewing.measured(lessons.model, lessons.held_back, examples))
         if len(examples)
         else None,
     )
@@ -176,7 +178,7 @@ def why() -> str:
     return render_template(
         "why.html",
         post=post,
-        why=explain(corpus.model, post["text"], post["lang"]),
+        why=explain(corpus.model_of(int(rows[0])), post["text"], post["lang"]),
         inks=_inks(*reviewing.teachable(corpus)),
     )
 

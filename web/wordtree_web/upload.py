@@ -10,6 +10,7 @@ from flask import Blueprint, redirect, request
 from werkzeug.wrappers import Response
 
 from wordtree.errors import WordtreeError
+from wordtree.index.corrections import Taught
 from wordtree.library import open_posts
 from wordtree.opening import open_inputs
 from wordtree.options import Reading
@@ -34,9 +35,11 @@ def upload() -> Response:
     reading = Reading.pick(request.form)
     with _summary() as said:
         source = open_inputs(files, reading, most=MAX_UPLOADED_POSTS)
-    posts = open_posts(source, reading.changed(), asked.workspace().posts.model)
+    posts = open_posts(source, reading.changed(), Taught(asked.workspace().origin))
     dataset = Dataset(posts.indexed(), tuple(file.name for file in files), " ".join(said))
-    return redirect(asked.fresh_link(data=asked.workspace().keep(dataset)), 303)
+    rows = source.rows()
+    assert rows is not None
+    return redirect(asked.fresh_link(data=asked.workspace().keep(dataset, rows)), 303)
 
 
 @contextmanager

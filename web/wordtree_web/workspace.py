@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from werkzeug.exceptions import NotFound
 
 from wordtree.index.corpus import Corpus
@@ -19,7 +20,7 @@ from wordtree.sentiment import Model, load_model
 from wordtree.store import is_collection
 from wordtree.teach.lessons import Lessons, posts_among
 from wordtree.teach.options import Learning
-from wordtree.teach.places import Place
+from wordtree.teach.places import Place, places_of
 from wordtree.teach.teacher import Teacher
 
 MAX_UPLOADS = 8
@@ -54,24 +55,24 @@ class Workspace:
         self.started = secrets.token_hex(8)
         self._uploads: OrderedDict[str, Dataset] = OrderedDict()
         self._lock = threading.RLock()
-        if not lessons and inputs and all(map(is_collection, inputs)):
-            lessons = Lessons.of([Path(name).expanduser() for name in inputs], posts.model)
-        self._origin = lessons.origin if lessons else posts.model
-        self.teacher = (
-            Teacher(lessons, self.posts.corpus, self._taught) if lessons and lessons.places else None
-        )
+        if not lessons and len(inputs) == 1 and is_collection(inputs[0]):
+            lessons = Lessons(places_of([Path(inputs[0]).expanduser()]), posts.model)
+            lessons.announce()
+        self.origin = lessons.origin if lessons else posts.model
+        self.teacher = Teacher(lessons, self.posts.corpus, self._taught) if lessons else None
         self._taught()
 
     @classmethod
     def open(cls, inputs: Sequence[str], options: Mapping[str, Any], note: str = "") -> "Workspace":
         """Read some inputs with keys that last, so that their posts can be corrected."""
-        items, reading = posts_among(inputs), Reading.pick(options)
-        lessons = Lessons.of(items, load_model(Labelling.pick(options).model), reading)
+        items, origin = posts_among(inputs), load_model(Labelling.pick(options).model)
+        source = open_inputs(items, Reading.pick(options), scorer=origin)
+        rows, places = source.rows(), places_of(items)
+        lessons = (
+            Lessons(places, origin, rows) if places or rows is None else _lessons_of(rows, "piped", origin)
+        )
         lessons.announce()
-        posts = open_posts(open_inputs(items, reading), options, lessons.model)
-        if not lessons.places:
-            lessons = _lessons_by_content(posts, "piped", lessons.origin)
-        return cls(posts, inputs, note, lessons)
+        return cls(open_posts(source, options, lessons.taught), inputs, note, lessons)
 
     def publish(self, corpus: Corpus) -> None:
         """Serve this snapshot from now on, under the corrections and any retrained model."""
@@ -106,10 +107,10 @@ class Workspace:
             found = self._uploads[upload]
         return replace(found, posts=_showing(found.posts, found.teacher.corpus)) if found.teacher else found
 
-    def keep(self, dataset: Dataset) -> str:
+    def keep(self, dataset: Dataset, rows: pl.DataFrame) -> str:
         """Hold an upload in memory, in place of the least recently used if there are many. Gives its name."""
         name = secrets.token_hex(6)
-        lessons = _lessons_by_content(dataset.posts, "upload", self._origin)
+        lessons = _lessons_of(rows, "upload", self.origin)
         dataset = replace(dataset, teacher=Teacher(lessons, dataset.posts.corpus, self._taught))
         with self._lock:
             self._uploads[name] = dataset
@@ -134,5 +135,6 @@ def _showing(posts: Posts, corpus: Corpus) -> Posts:
     return Posts(corpus, defaults=posts.defaults)
 
 
-def _lessons_by_content(posts: Posts, name: str, origin: Model) -> Lessons:
-    return Lessons([Place.of_posts(name, posts.corpus.posts["_key"])], origin)
+def _lessons_of(rows: pl.DataFrame, name: str, origin: Model) -> Lessons:
+    """For rows that have no file to keep corrections beside."""
+    return Lessons({0: Place.of_rows(name, rows)}, origin, rows.drop("_input", strict=False))

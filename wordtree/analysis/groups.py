@@ -136,7 +136,7 @@ def _by_file(question: Question, keyword: Keyword | None, others: Mapping[str, S
     sizes = [corpus.posts.height]
     for other in others.values():
         more = question.corpus_of(other)
-        corpus = corpus.with_posts(more.posts.filter(more.alive))
+        corpus = corpus.beside(more)
         sizes.append(int(more.alive.sum()))
     first = question.options.get("name") or Voice(question.look.locale)("These posts")
     edges = bounds(np.array(sizes))

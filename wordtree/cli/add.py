@@ -22,21 +22,22 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     """Store posts in a collection, which any command then opens at once.
 
     Adding the same posts again changes nothing. An edit replaces its post, and a deletion removes it.
+    Corrections and retrained models come along with their posts.
 
     \b
     wordtree add exports/ --to tram.wordtree
     wordtree draw tram tram.wordtree -o tram.svg
     """
+    from wordtree.adding import add_inputs
     from wordtree.read.reading import counted
     from wordtree.sentiment import load_model
-    from wordtree.store.adding import add_inputs
 
     scorer, reading, address = load_model(model), Reading.pick(options), Spreading.pick(options).cluster
 
-    def spread(items: list[Any]) -> Iterator[Any]:
+    def spread(items: list[Any], matcher: Any) -> Iterator[Any]:
         from wordtree.cluster import Cluster
 
-        return Cluster.of(str(address), items, reading, model).segments(scorer.name)
+        return Cluster.of(str(address), items, reading, model).segments(scorer.name, matcher)
 
     added, size = add_inputs(inputs, to, scorer, reading, spread if address else None)
     changes = [f"Added {counted(added.new, 'new post')}"]

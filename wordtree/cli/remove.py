@@ -15,6 +15,9 @@ from wordtree.progress import log
 @click.option("--tz", metavar="ZONE", default="UTC", help="The time zone of --before.  [default: UTC]")
 @click.option("--author", "authors", metavar="NAME", multiple=True, help="This author's posts.  [repeatable]")
 @click.option("--id", "ids", metavar="ID", multiple=True, help="The post with this id or link.  [repeatable]")
+@click.option(
+    "--where", metavar="COLUMN=VALUE", multiple=True, help="Posts with this value in a column.  [repeatable]"
+)
 @click.option("--dry-run", is_flag=True, help="Only say how many posts would go.")
 def command(
     name: str,
@@ -23,34 +26,31 @@ def command(
     tz: str,
     authors: tuple[str, ...],
     ids: tuple[str, ...],
+    where: tuple[str, ...],
     dry_run: bool,
 ) -> None:
     """Remove posts from a collection for good. Their text is overwritten in the file.
 
-    With several options, only the posts that meet them all are removed.
+    With several options, only the posts that meet them all are removed. Unless they are chosen by age alone,
+    their reposts go too.
 
     \b
     wordtree remove tram.wordtree --older-than 30d
     wordtree remove tram.wordtree --author ada --dry-run
     """
-    import polars as pl
-
     from wordtree.index.filters import period, time_zone
     from wordtree.read.reading import counted
     from wordtree.store import Collection
+    from wordtree.store.unwanted import Unwanted
 
-    moment, tests = pl.col("created_at").dt.epoch("us"), []
-    if older_than is not None:
-        tests.append(moment < (time.time() - seconds("older_than", older_than)) * 1e6)
-    if before is not None:
-        tests.append(moment < period("--before", before, time_zone(tz))[0])
-    if ids:
-        tests.append(pl.col("id").is_in(ids) | pl.col("url").is_in(ids))
-    if not (tests or authors):
-        raise click.UsageError("Say which posts: --older-than, --before, --author or --id.")
+    ends = [] if older_than is None else [(time.time() - seconds("older_than", older_than)) * 1e6]
+    ends += [] if before is None else [period("--before", before, time_zone(tz))[0]]
+    if not (ends or authors or ids or where):
+        raise click.UsageError("Say which posts: --older-than, --before, --author, --id or --where.")
     with Collection(name) as collection:
-        tests += [collection.written_by(authors)] if authors else []
-        posts = counted(collection.remove(pl.all_horizontal(tests), dry_run=dry_run), "post")
+        unwanted = Unwanted(min(ends, default=None), authors, ids, where)
+        count, reposts = unwanted.remove_from(collection, dry_run=dry_run)
+        posts = counted(count, "post") + f" and {counted(reposts, 'repost')}" * bool(reposts)
         if dry_run:
             return log.info("Would remove %s of %s.", posts, f"{len(collection):,}")
         if not collection.erase():

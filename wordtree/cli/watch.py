@@ -74,7 +74,7 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         else:
             path = f"{stack.enter_context(TemporaryDirectory(prefix='wordtree-', ignore_cleanup_errors=True))}/{path}"
         collection = stack.enter_context(Collection(path, create=True))
-        monitor = Monitor(collection, empty, keywords, sources, reading, keep)
+        monitor = Monitor(collection, empty, keywords, sources, keep)
         workspace = LiveWorkspace(monitor, view)
         teller = Teller(monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus)
         workspace.alerts = teller.alerts

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.arrays import Growing, Ints, Mask, bounds
-from wordtree.index.corrections import NO_CORRECTIONS, UNCORRECTED, overlay
+from wordtree.index.corrections import UNCORRECTED, Taught, overlay
 from wordtree.index.labels import (
     CATEGORY,
     EMOTION,
@@ -74,12 +74,9 @@ class Corpus:
     category = _Array(np.uint8)  # and these two through `categories`
     category_confidence = _Array(np.float32)
 
-    def __init__(
-        self, model: Model, own_labels: OwnLabels | None = None, corrections: pl.DataFrame = NO_CORRECTIONS
-    ) -> None:
-        self.model = model
+    def __init__(self, model: Model | Taught, own_labels: OwnLabels | None = None) -> None:
+        self.lessons = model if isinstance(model, Taught) else Taught(model)
         self.own_labels = own_labels
-        self.corrections = corrections
         self.posts = pl.DataFrame()
         self.keys = pl.DataFrame(schema={"key": pl.String})
         self.spellings = pl.DataFrame(schema={"text": pl.String, "joint": pl.String})
@@ -91,6 +88,36 @@ class Corpus:
         self._overlays: dict[str, NDArray[np.uint8]] = {}
         # Snapshots that share this agree on what their rows are, as far as the shorter goes.
         self._lineage = object()
+
+    @property
+    def model(self) -> Model:
+        """The model of every post that has none of its own."""
+        return self.lessons.model
+
+    @property
+    def corrections(self) -> pl.DataFrame:
+        return self.lessons.corrections
+
+    def model_of(self, row: int) -> Model:
+        key = self.posts["_key"][row]
+        return next((model for model, keys in self.lessons.own_models if (keys == key).any()), self.model)
+
+    def beside(self, other: "Corpus") -> "Corpus":
+        """This corpus with another's posts after its own, each labelled as it was."""
+        first, second = (each.posts.with_columns(_input=_inputs_of(each.posts)) for each in (self, other))
+        offset = first.select(pl.col("_input").max().fill_null(0) + 1).item()
+
+        # Both may have one post, with a different label in each.
+        def apart(table: pl.DataFrame) -> pl.DataFrame:
+            return table.with_columns(pl.col("_key") + offset, pl.col("^_input$") + offset)
+
+        posts = apart(second.filter(other.alive))
+        theirs = [(model, keys + offset) for model, keys in other.lessons.own_models]
+        theirs += [(other.model, posts["_key"])] * (other.model is not self.model)
+        corrections = pl.concat([self.corrections, apart(other.corrections)])
+        both = self._copy()
+        both.posts, both.lessons = first, Taught(self.model, corrections, (*self.lessons.own_models, *theirs))
+        return both.with_posts(posts)
 
     def with_posts(self, posts: pl.DataFrame) -> "Corpus":
         """This corpus with more posts. A slow or unneeded model scores none of them until they are asked for."""
@@ -140,6 +167,9 @@ class Corpus:
         }
         more |= {name: [getattr(each, name) for each in scores] for name in _SCORES}
         more |= {name: [self._unknown(name, posts.height)] for name in _CATEGORIES}
+        for _, keys in self.lessons.own_models:
+            own = posts["_key"].is_in(keys.implode()).to_numpy()
+            more["sentiment"] = [np.where(own, _PENDING, np.concatenate(more["sentiment"]))]
         new._arrays = {name: array.plus(more[name]) for name, array in self._arrays.items()}
         return new
 
@@ -154,19 +184,22 @@ class Corpus:
         new.own_labels = own_labels
         return new
 
-    def taught(self, model: Model, corrections: pl.DataFrame, earlier: "Corpus | None" = None) -> "Corpus":
-        """The same posts under other corrections and another model, which scores them as they are asked for.
+    def taught(self, lessons: Taught, earlier: "Corpus | None" = None) -> "Corpus":
+        """The same posts under other corrections and other models, which score them as they are asked for.
 
-        What that model has scored in an earlier snapshot is kept.
+        What those models have scored in an earlier snapshot is kept.
         """
         new = copy.copy(self)
-        new.model, new.corrections, new._overlays = model, corrections, {}
-        if model is self.model:
+        new.lessons, new._overlays = lessons, {}
+        if _same_models(lessons, self.lessons):
             return new
-        related = earlier and earlier.model is model and earlier._lineage is self._lineage
-        source = earlier if earlier and related and len(earlier.alive) <= len(self.alive) else Corpus(model)
+        related = earlier and _same_models(lessons, earlier.lessons) and earlier._lineage is self._lineage
+        source = earlier if earlier and related and len(earlier.alive) <= len(self.alive) else Corpus(lessons)
         added = len(self.alive) - len(source.alive)
-        stale = _CATEGORIES if model.name == self.model.name else (*_SCORES, *_CATEGORIES)
+        names = {
+            model.name for each in (lessons, self.lessons) for model in (each.model, *dict(each.own_models))
+        }
+        stale = _CATEGORIES if len(names) == 1 else (*_SCORES, *_CATEGORIES)
         new._arrays = self._arrays | {
             name: source._arrays[name].plus([self._unknown(name, added)]) for name in stale
         }
@@ -246,15 +279,37 @@ class Corpus:
         return codes
 
     def _categories(self, rows: Ints) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        model = self.model
-        assert isinstance(model, OwnModel)
-        self._fill(rows, _CATEGORIES, lambda posts: model.predict(tokenise(posts["text"]), posts["lang"]))
+        def predict(model: Model, posts: pl.DataFrame) -> Sequence[NDArray[Any]]:
+            assert isinstance(model, OwnModel)
+            codes, confidence = model.predict(tokenise(posts["text"]), posts["lang"])
+            places = {label: place for place, label in enumerate(self.model_categories)}
+            return np.array([places.get(each, len(places)) for each in (*model.labels, "")]).take(
+                codes
+            ), confidence
+
+        self._fill(rows, _CATEGORIES, lambda posts: self._by_own_models(predict, posts))
         codes, confidence = self.category[rows], self.category_confidence[rows]
         self._correct(rows, CATEGORY, codes, confidence)
         return codes, confidence
 
     def _score(self, rows: Ints) -> None:
-        self._fill(rows, _SCORES, lambda posts: list(vars(scorer(self.model)(posts)).values()))
+        self._fill(rows, _SCORES, lambda posts: list(vars(self.score_texts(posts)).values()))
+
+    def score_texts(self, posts: pl.DataFrame) -> Scores:
+        """Score each `text`, in its `lang`, by the model of the post that has its `_key`."""
+        return Scores(
+            *self._by_own_models(lambda model, some: list(vars(scorer(model)(some)).values()), posts)
+        )
+
+    def _by_own_models(
+        self, work: Callable[[Model, pl.DataFrame], Sequence[NDArray[Any]]], posts: pl.DataFrame
+    ) -> Sequence[NDArray[Any]]:
+        found = work(self.model, posts)
+        for model, keys in reversed(self.lessons.own_models):
+            if len(rows := posts["_key"].is_in(keys.implode()).arg_true().to_numpy()):
+                for whole, part in zip(found, work(model, posts[rows]), strict=True):
+                    whole[rows] = part
+        return found
 
     def _fill(
         self, rows: Ints, names: Sequence[str], work: Callable[[pl.DataFrame], Sequence[NDArray[Any]]]
@@ -265,7 +320,7 @@ class Corpus:
             return
         with self._scoring:
             pending = np.unique(rows[arrays[0][rows] == _PENDING])
-            posts, done = self.posts.select("text", "lang")[pending], 0
+            posts, done = self.posts.select("text", "lang", "_key")[pending], 0
             for found in in_batches("Scoring", posts, work) if len(pending) else ():
                 batch = pending[done : done + len(found[0])]
                 # The first array goes last, as it is what tells other threads that a row is ready.
@@ -298,6 +353,14 @@ class Corpus:
             "Detecting languages", posts[unknown], lambda batch: detect_languages(tokenise(batch["text"]))
         )
         return posts["lang"].clone().scatter(unknown, pl.concat(list(found)))
+
+
+def _same_models(one: Taught, other: Taught) -> bool:
+    return one.model is other.model and one.own_models is other.own_models
+
+
+def _inputs_of(posts: pl.DataFrame) -> pl.Expr:
+    return pl.col("_input") if "_input" in posts else pl.lit(0, pl.UInt32)
 
 
 def scorer(model: Model) -> Callable[[pl.DataFrame], Scores]:

@@ -1,6 +1,7 @@
 """The user's corrections, laid over a corpus. One that is given to a post holds for its copies too."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.arrays import Ints
+from wordtree.sentiment import Model
 from wordtree.text.copies import fold
 
 if TYPE_CHECKING:
@@ -19,9 +21,20 @@ NO_CORRECTIONS = pl.DataFrame(
         "scheme": pl.String,
         "label": pl.String,
         "corrected_at": pl.Datetime("us", "UTC"),
+        "_input": pl.UInt32,
     }
 )
 UNCORRECTED = 255
+
+
+@dataclass(frozen=True, eq=False)
+class Taught:
+    """What labels some posts: a model, the corrections that overrule it, and the models that some have of their own."""
+
+    model: Model
+    corrections: pl.DataFrame = field(default_factory=NO_CORRECTIONS.clone)
+    own_models: tuple[tuple[Model, pl.Series], ...] = ()
+    """Each with the keys of its posts. The first that has a post labels it."""
 
 
 def rows_of(corpus: "Corpus", keys: Sequence[int] | pl.Series) -> Ints:
@@ -51,7 +64,16 @@ def overlay(corpus: "Corpus", scheme: str, labels: Sequence[str]) -> NDArray[np.
     codes = np.full(len(corpus.alive), UNCORRECTED, np.uint8)
     given = corpus.corrections.filter(pl.col("label").is_in(labels), scheme=scheme)
     if given.height and len(codes):
-        kin = families(corpus, rows_of(corpus, given["_key"])).join(given, on="_key", how="left")
-        latest = pl.col("label").sort_by("corrected_at", "_key").drop_nulls().last().over("family")
-        codes[kin["row"].to_numpy()] = kin.select(latest.cast(pl.Enum(labels)).to_physical()).to_series()
+        kin = families(corpus, rows_of(corpus, given["_key"]))
+        # A correction reaches only the copies in its own input, so that no label depends on what else is open.
+        inputs = corpus.posts["_input"].gather(kin["row"]) if "_input" in corpus.posts else given["_input"][0]
+        latest = (
+            given.join(kin, on="_key").sort("corrected_at", "_key").unique(["family", "_input"], keep="last")
+        )
+        reached = kin.with_columns(inputs=inputs).join(latest, on="family")
+        reached = reached.filter(
+            (pl.col("inputs") == pl.col("_input")) | (pl.col("row") == pl.col("row_right"))
+        )
+        reached = reached.sort("corrected_at", "_key_right").unique("row", keep="last")
+        codes[reached["row"].to_numpy()] = reached["label"].cast(pl.Enum(labels)).to_physical()
     return codes

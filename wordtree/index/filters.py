@@ -37,9 +37,8 @@ def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
         rows = rows[np.isin(corpus.author[rows], _author_ids(corpus, filters.author))]
     if filters.exclude_author:
         rows = rows[~np.isin(corpus.author[rows], _author_ids(corpus, filters.exclude_author))]
-    for column, values in _conditions(corpus, filters.where).items():
-        wanted = plain_values(pl.Series(values)).implode()
-        rows = rows[plain_values(corpus.posts[column].gather(rows)).is_in(wanted).to_numpy()]
+    for column, values in conditions_in(corpus.posts, filters.where).items():
+        rows = rows[has_value(corpus.posts[column].gather(rows), values).to_numpy()]
     rows = _matching(corpus, rows, filters)
     if filters.lang:
         rows = rows[corpus.languages(rows).is_in(_language_codes(filters.lang)).fill_null(False).to_numpy()]
@@ -48,8 +47,18 @@ def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
     if filters.opinions:
         rows = rows[corpus.scores(rows).subjective >= 0.5]
     if filters.last:
-        rows = np.sort(rows[np.argsort(corpus.time[rows], kind="stable")[-filters.last :]])
+        rows = np.sort(oldest_first(corpus, rows)[-filters.last :])
     return rows
+
+
+def oldest_first(corpus: Corpus, rows: Ints) -> Ints:
+    """Rows by their posts' own time, and else as they were read. An undated post is older than any other."""
+    times = corpus.time[rows]
+    return rows[np.argsort(np.where(times == NO_TIME, -NO_TIME, times), kind="stable")]
+
+
+def has_value(column: pl.Series, values: list[str]) -> pl.Series:
+    return plain_values(column).is_in(plain_values(pl.Series(values)).implode())
 
 
 def _matching(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
@@ -100,14 +109,14 @@ def _author_ids(corpus: Corpus, names: tuple[str, ...]) -> Ints:
     return corpus.authors["author"].is_in(wanted.implode()).arg_true().to_numpy()
 
 
-def _conditions(corpus: Corpus, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+def conditions_in(posts: pl.DataFrame, pairs: tuple[str, ...]) -> dict[str, list[str]]:
     """The values wanted in each column: any one of a column's, and every column."""
     conditions = defaultdict(list)
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals:
             raise WordtreeError(f"--where takes COLUMN=VALUE, such as topic=film, not {pair[:60]!r}.")
-        conditions[find_column(corpus.posts, name)].append(value)
+        conditions[find_column(posts, name)].append(value)
     return conditions
 
 

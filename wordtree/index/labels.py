@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.errors import WordtreeError
+from wordtree.read.table import RESERVED
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores
 
 MAX_CATEGORIES = 8
@@ -132,9 +133,7 @@ def plain_values(column: pl.Series) -> pl.Series:
 
 def own_columns(posts: pl.DataFrame) -> list[str]:
     """The columns that users see: all but those that say which post a row is, and where it came from."""
-    return [
-        name for name in posts.columns if name not in ("_network", "_key", "_version", "_source", "_place")
-    ]
+    return [name for name in posts.columns if name not in RESERVED or not name.startswith("_")]
 
 
 def find_column(posts: pl.DataFrame, name: str) -> str:

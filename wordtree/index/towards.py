@@ -9,9 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.arrays import Ints, bounds
-from wordtree.index.corpus import Corpus, scorer
+from wordtree.index.corpus import Corpus
 from wordtree.index.segment import in_batches
-from wordtree.sentiment import Model
 from wordtree.sentiment.scores import NEUTRAL, UNSCORED
 from wordtree.text import tokenise
 from wordtree.text.grammar import CONTRASTS, JOINERS, PRONOUNS
@@ -25,17 +24,17 @@ def feeling_towards(corpus: Corpus, first: Ints, last: Ints) -> tuple[NDArray[np
     """The sentiment towards each hit, and the confidence in it."""
     rows = corpus.rows_at(first)
     whole, start = corpus.scores(rows), corpus.starts(rows)
-    hits = corpus.posts.select("text", "lang")[rows].with_columns(first=first - start, last=last - start)
-    found = pl.concat(
-        list(in_batches("Scoring clauses", hits, lambda batch: _scored_clauses(corpus.model, batch)))
+    hits = corpus.posts.select("text", "lang", "_key")[rows].with_columns(
+        first=first - start, last=last - start
     )
+    found = pl.concat(list(in_batches("Scoring clauses", hits, lambda batch: _scored_clauses(corpus, batch))))
     label, confidence, set_apart = (column.to_numpy() for column in found)
     speaks = (set_apart | ((label != NEUTRAL) & (confidence >= _SURE))) & (label != UNSCORED)
     speaks &= (whole.sentiment != UNSCORED) & ~corpus.corrected(rows)
     return np.where(speaks, label, whole.sentiment), np.where(speaks, confidence, whole.confidence)
 
 
-def _scored_clauses(model: Model, hits: pl.DataFrame) -> pl.DataFrame:
+def _scored_clauses(corpus: Corpus, hits: pl.DataFrame) -> pl.DataFrame:
     tokens = tokenise(hits["text"], offsets=True)
     assert tokens.offsets is not None
     words, keys = words_of(tokens), tokens.forms["key"]
@@ -63,7 +62,7 @@ def _scored_clauses(model: Model, hits: pl.DataFrame) -> pl.DataFrame:
     high -= after
     begin, end = tokens.offsets[low], (tokens.offsets + lengths)[high - 1]
     clause = tokens.texts.str.slice(pl.Series(begin), pl.Series(end - begin))
-    scores = scorer(model)(hits.with_columns(text=clause))
+    scores = corpus.score_texts(hits.with_columns(text=clause))
     return pl.DataFrame(
         {"label": scores.sentiment, "confidence": scores.confidence, "set_apart": before | after}
     )

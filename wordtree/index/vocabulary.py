@@ -4,17 +4,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import number_hashes, row_hashes
+from wordtree.arrays import maybe_among, number_hashes, row_hashes
 
 
 def enrol(known: pl.DataFrame, seen: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.int32]]:
     """Append the rows of `seen` that are not yet `known`. Gives the longer table, and each row's place in it."""
     old, arrived = row_hashes(known), row_hashes(seen)
     # Only the known rows that could be among the new ones are numbered again, so a small batch stays cheap.
-    shift = np.uint64(60 - len(arrived).bit_length())
-    possible = np.zeros(1 << (64 - int(shift)), bool)
-    possible[(arrived >> shift).view(np.int64)] = True
-    rivals = np.flatnonzero(possible.take((old >> shift).view(np.int64)))
+    rivals = np.flatnonzero(maybe_among(old, arrived))
     numbers, firsts = number_hashes(np.concatenate([old[rivals], arrived]))
     new = firsts[len(rivals) :] - len(rivals)
     places = np.concatenate([rivals, known.height + np.arange(len(new))]).astype(np.int32)

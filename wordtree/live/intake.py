@@ -1,10 +1,9 @@
-"""From what a source delivered to the posts worth storing, and the removals that came with them."""
+"""From what a source delivered to the posts worth storing, and the deletions that came with them."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import count
 
 import numpy as np
 import polars as pl
@@ -14,107 +13,77 @@ from wordtree.index.corpus import Corpus
 from wordtree.index.match import find_keyword
 from wordtree.index.segment import Segment, make_segment
 from wordtree.live.source import Delivery, Link
-from wordtree.options import Reading as ReadingOptions
-from wordtree.read.envelopes import Found, Removal
-from wordtree.read.formats import NOT_POSTS
-from wordtree.read.identity import DELETED, with_keys
+from wordtree.read.deletions import notices_in
+from wordtree.read.envelopes import Found
+from wordtree.read.identity import IS_POST
+from wordtree.read.matching import Matcher
 from wordtree.read.payloads import PayloadReader, found_in
 from wordtree.read.reading import Reading
-from wordtree.read.table import finish, joined
-from wordtree.read.tables import TableReader
-from wordtree.store.collection import in_accounts
+from wordtree.read.table import NO_WALL, finish, joined
 from wordtree.store.segments import only
 from wordtree.text.keyword import Keyword
 
 _CLOCK_ERROR = timedelta(minutes=2)
-# The count of repeats starts afresh after this many posts, to keep memory flat. Undated ones then get other keys.
-_COUNTED_POSTS = 2_000_000
+# So many posts that are no longer held are remembered, so that they do not return when their file is edited.
+_REMEMBERED = 1_000_000
 
 
 @dataclass(frozen=True)
 class Arrival:
     posts: pl.DataFrame
-    deleted: pl.Series
-    """The keys of deleted posts."""
-    removals: list[Removal]
-    """Events that name posts in some other way."""
-
-    def taken_back(self, posts: pl.DataFrame) -> list[int]:
-        """The keys of those of some posts that `removals` name."""
-        tests = []
-        if ids := [each.name for each in self.removals if each.by == "id"]:
-            tests.append((pl.col("_network") == "mastodon") & pl.col("id").is_in(ids))
-        if accounts := [each.name for each in self.removals if each.by == "author"]:
-            tests.append(in_accounts(accounts))
-        return (
-            posts.lazy().filter(pl.any_horizontal(tests)).select("_key").collect()["_key"].to_list()
-            if tests
-            else []
-        )
+    notices: pl.DataFrame
+    """Of deletion."""
+    retracted: set[int]
+    """The keys of posts that had been misread."""
 
 
 class Intake:
-    """Reads one source's deliveries as if they were one file that never ends."""
+    """Reads one source's deliveries."""
 
-    def __init__(self, link: Link, options: ReadingOptions) -> None:
-        self.link = link
-        # The reading options describe the user's own files, not a network's payloads.
-        given = vars(options) if link.source.local else {}
-        self._reading = Reading(**given, name=link.source.name, place="item")
-        self._table = TableReader(self._reading)
-        self._count = 1
-        # A post without an id is known by which repeat of its content it is, so one count spans all batches.
-        self._unkeyed: deque[pl.DataFrame] = deque()
-        self._keyed: Iterator[pl.DataFrame] = iter(())
-        self._counted, self._era = _COUNTED_POSTS, -1
+    def __init__(self, link: Link, keyword: Keyword) -> None:
+        self.link, self._keyword = link, keyword
+        self._reading = Reading(name=link.source.name, place="item", digest=secrets.randbits(64))
+        self._matcher: Matcher | None = None
 
-    def read(self, deliveries: Sequence[Delivery], now: float) -> Arrival:
-        self._rows(self._found(each for each in deliveries if each.again))
-        found = self._found(each for each in deliveries if not each.again)
-        rows = joined([*self._rows(found), *(each.posts for each in deliveries if each.posts is not None)])
-        is_deletion = rows["_version"] == DELETED
-        return Arrival(
-            self._timed(rows.filter(~is_deletion), datetime.fromtimestamp(now, UTC)),
-            rows["_key"].filter(is_deletion),
-            [kind for kind, _ in found if isinstance(kind, Removal)],
-        )
-
-    def _found(self, deliveries: Iterable[Delivery]) -> list[Found]:
-        payloads = (payload for delivery in deliveries for payload in delivery.payloads)
-        return [found for payload in payloads for found in found_in(payload, self._reading.text_column)]
+    def read(self, deliveries: Sequence[Delivery], now: float, held: Corpus) -> Arrival:
+        batches = self._rows([found for each in deliveries for it in each.payloads for found in found_in(it)])
+        retracted: set[int] = set()
+        for delivery in deliveries:
+            if (rows := delivery.posts) is not None:
+                retracted -= set(rows["_key"]) if retracted else set()
+                rows = self._without_known(rows, held) if self.link.source.local and rows.height else rows
+                batches += [] if delivery.again else [rows]
+            retracted.update(delivery.retracted)
+        rows = joined(batches)
+        posts = self._timed(rows.filter(IS_POST), datetime.fromtimestamp(now, UTC))
+        return Arrival(posts, notices_in(rows), retracted)
 
     def _rows(self, found: list[Found]) -> list[pl.DataFrame]:
         """A record that cannot be read is found by halving, so that it costs no other."""
         if not found:
             return []
         reader = PayloadReader(self._reading)
-        reader.table, reader.has_posts = self._table, True
+        reader.has_posts = True
         try:
-            reader.add(found, range(self._count, self._count + len(found)))
-            batches = list(finish([reader.draft()], self._reading))
+            reader.add(found, range(len(found)))
+            return list(finish([reader.draft()], self._reading))
         except (WordtreeError, pl.exceptions.PolarsError, ValueError, TypeError) as error:
-            self._reading.skipped.clear()
             if len(found) > 1:
                 return self._rows(found[: len(found) // 2]) + self._rows(found[len(found) // 2 :])
             self.link.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
-            batches = []
-        self._count += len(found)
-        if self.link.source.local and (strays := self._reading.skipped.pop(NOT_POSTS, 0)):
-            self.link.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
-        return [self._with_repeats_counted(posts) for posts in batches]
+            return []
 
-    def _with_repeats_counted(self, posts: pl.DataFrame) -> pl.DataFrame:
-        anonymous = posts["_network"].is_null()
-        if not anonymous.any():
-            return posts
-        if self._counted >= _COUNTED_POSTS:
-            self._keyed = with_keys((self._unkeyed.popleft() for _ in count()), self._reading)
-            self._counted, self._era = 0, self._era + 1
-        rows = posts.filter(anonymous).with_columns(_identity=pl.lit(None, pl.String))
-        self._unkeyed.append(rows)
-        self._counted += rows.height
-        keys = next(self._keyed)["_key"] ^ (rows["created_at"].is_null().cast(pl.UInt64) * (self._era << 32))
-        return posts.with_columns(posts["_key"].clone().scatter(anonymous.arg_true(), keys))
+    def _without_known(self, rows: pl.DataFrame, held: Corpus) -> pl.DataFrame:
+        """The user's own rows, each as the post that it is if that came before, unless that has been removed."""
+        if self._matcher is None or len(self._matcher) > len(held.alive) + _REMEMBERED:
+            self._matcher = Matcher([held.posts.filter(held.alive)], growing=True)
+        # Only these would have been stored, so only these can keep in step with what was.
+        likely = self._keyword.may_match(rows["text"]).arg_true()
+        keys = rows["_key"].clone().scatter(likely, self._matcher.matched(rows[likely])["_key"])
+        known = keys != rows["_key"]
+        if known.any():
+            known &= ~keys.is_in(held.posts["_key"].filter(held.alive).implode())
+        return rows.with_columns(keys).filter(~known)
 
     def _timed(self, posts: pl.DataFrame, now: datetime) -> pl.DataFrame:
         """Windows and retention need a time that can be trusted."""
@@ -128,7 +97,8 @@ class Intake:
                 & ((time - seen).abs() > _CLOCK_ERROR)
             )
             time = pl.when(is_off).then(seen).when(time > now + _CLOCK_ERROR).then(now).otherwise(time)
-        return posts.with_columns(created_at=time)
+        unwritten = pl.when(pl.col("created_at").is_null()).then(pl.lit(NO_WALL).cast(posts.schema["_wall"]))
+        return posts.with_columns(created_at=time, _wall=unwritten.otherwise("_wall"))
 
 
 def wanted(posts: pl.DataFrame, keyword: Keyword, held: Corpus) -> Segment | None:

@@ -15,24 +15,26 @@ import polars as pl
 
 from wordtree.arrays import Ints
 from wordtree.index.corpus import Corpus
+from wordtree.index.filters import oldest_first
 from wordtree.index.segment import Segment
 from wordtree.live.intake import Intake, wanted
 from wordtree.live.options import Span
 from wordtree.live.source import Delivery, Link, Source
-from wordtree.options import Reading
 from wordtree.progress import log
+from wordtree.read.deletions import among, are_reposts, for_good, named_by, traces_of
+from wordtree.read.table import joined
 from wordtree.sentiment import Model
 from wordtree.store import Added, Collection, Follower, changes, sources
 from wordtree.store.database import LockedError
 from wordtree.store.erasing import Sweep
-from wordtree.store.sources import Bookmark, Gap
+from wordtree.store.sources import Gap
 from wordtree.text.keyword import Keyword, either_of
 
 TICK = 0.2
 ERASE_EVERY = 10.0
 # Most of a network's traffic moves only a cursor, which need not wear the disk five times a second.
 _IDLE_COMMIT = 5.0
-# Sources wait when this much is queued, so memory stays flat however far behind the monitor falls.
+# Sources wait when so many posts are queued, so memory stays flat however far behind the monitor falls.
 _QUEUED = 20_000
 _STRANGERS_FOR = 600.0
 _RATE_SECONDS = 60
@@ -44,7 +46,9 @@ class _Unsaved:
     """What the next transaction will hold."""
 
     segments: list[Segment] = field(default_factory=list)
-    deleted: list[int] = field(default_factory=list)
+    notices: list[int] = field(default_factory=list)
+    """The keys of all the posts that were deleted, most of which were never ours."""
+    traces: list[int] = field(default_factory=list)
     removed: list[int] = field(default_factory=list)
     cursors: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     costs: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
@@ -56,7 +60,8 @@ class _Unsaved:
         added = Added()
         for segment in self.segments:
             changes.put(db, segment, model, added)
-        changes.delete(db, pl.Series(self.deleted, dtype=pl.UInt64), strangers_for=_STRANGERS_FOR)
+        changes.refuse(db, pl.Series(self.notices, dtype=pl.UInt64), _STRANGERS_FOR)
+        changes.refuse(db, pl.Series(self.traces, dtype=pl.UInt64))
         if self.removed:
             changes.remove(db, changes.held(db, pl.Series(self.removed, dtype=pl.UInt64)))
         for name, cursor in self.cursors.items():
@@ -75,7 +80,6 @@ class Monitor:
         empty: Corpus,
         keywords: Sequence[Keyword] = (),
         live: Sequence[Source] = (),
-        reading: Reading | None = None,
         keep: Span | None = None,
     ) -> None:
         self.collection, self.keywords, self.keep = collection, list(keywords), keep or Span()
@@ -86,9 +90,11 @@ class Monitor:
         self._follower = Follower(collection, empty)
         with collection.database.reading() as db:
             self.bookmarks, self.gaps = sources.bookmarks(db), sources.gaps(db)
-        self.links = [Link(each, self.bookmarks.get(each.name, Bookmark()), self._deliver) for each in live]
-        self._intakes = {link: Intake(link, reading or Reading()) for link in self.links}
+        self.links = [Link(each, each.bookmark_among(self.bookmarks), self._deliver) for each in live]
+        self._intakes = {link: Intake(link, either_of(self.keywords)) for link in self.links}
         self._queue: deque[tuple[Link, Delivery]] = deque()
+        self._delivered = dict.fromkeys(self.links, 0)
+        self._taken = 0
         self._unsaved = _Unsaved()
         self._arrivals = deque([(time.monotonic(), self._follower.added)])
         self._sweep: Sweep | None = None
@@ -126,7 +132,7 @@ class Monitor:
             while not self._stop.is_set():
                 began = time.monotonic()
                 self.step()
-                is_behind = len(self._queue) >= _QUEUED and not self.trouble
+                is_behind = self._is_full and not self.trouble
                 self._stop.wait(0 if is_behind else TICK - (time.monotonic() - began))
             self._finish()
         finally:
@@ -191,16 +197,21 @@ class Monitor:
             self._retire(db)
         self._unsaved = _Unsaved()
 
+    @property
+    def _is_full(self) -> bool:
+        return sum(self._delivered.values()) - self._taken >= _QUEUED
+
     def _deliver(self, link: Link, delivery: Delivery) -> None:
-        while len(self._queue) >= _QUEUED and not link.stopping:
+        while self._is_full and not link.stopping:
             time.sleep(0.01)
+        self._delivered[link] += delivery.size
         self._queue.append((link, delivery))
 
     def _take(self) -> None:
         """Move everything in the queue to `_unsaved`."""
         unsaved, by_link = self._unsaved, defaultdict(list)
         for link, delivery in (self._queue.popleft() for _ in range(len(self._queue))):
-            name = link.source.name
+            name, self._taken = link.source.name, self._taken + delivery.size
             unsaved.cursors[name] |= delivery.cursor
             unsaved.costs[name] += delivery.cost
             unsaved.gaps += [delivery.gap] if delivery.gap else []
@@ -215,26 +226,43 @@ class Monitor:
 
     def _read(self, link: Link, deliveries: list[Delivery]) -> None:
         unsaved = self._unsaved
-        arrival = self._intakes[link].read(deliveries, self.now())
-        posts, held = arrival.posts, self.corpus.posts
+        arrival = self._intakes[link].read(deliveries, self.now(), self.corpus)
+        posts = arrival.posts
         if self.keep.seconds:
             posts = posts.filter(
                 pl.col("created_at").dt.epoch("us") >= (self.now() - self.keep.seconds) * 1e6
             )
         if segment := wanted(posts, either_of(self.keywords), self.corpus):
             unsaved.segments.append(segment)
-        for table in (held, *(each.posts for each in unsaved.segments)):
-            unsaved.removed += arrival.taken_back(table)
-        if len(arrival.deleted):
-            unsaved.deleted += arrival.deleted.to_list()
-            unsaved.urgent |= held["_key"].is_in(arrival.deleted.implode()).any()
+        unsaved.removed += arrival.retracted
+        if arrival.notices.height:
+            self._take_back(arrival.notices)
+
+    def _take_back(self, notices: pl.DataFrame) -> None:
+        """Remove the posts that some notices name, and their reposts, and refuse those from now on."""
+        unsaved = self._unsaved
+        tables = [self.corpus.posts, *(each.posts for each in unsaved.segments)]
+        named = joined(each[named_by(notices, each).arg_true()] for each in tables)
+        by_key = notices["_key"].implode()
+        known = among(pl.concat([notices["_key"], traces_of(named)]))
+        # Most notices name none of our posts, and then only a repost that has its original's key can be affected.
+        suspect = pl.col("repost") if named.height else pl.col("_original").is_in(by_key)
+        suspects = joined(each[each.select(suspect).to_series().arg_true()] for each in tables)
+        reposts = suspects.filter(are_reposts(suspects, known))
+        unsaved.notices += notices["_key"].to_list()
+        unsaved.traces += [
+            *traces_of(named.filter(named_by(for_good(notices), named))),
+            *reposts["_original"].drop_nulls(),
+        ]
+        unsaved.removed += [*named["_key"], *reposts["_key"]]
 
     def _expired(self, corpus: Corpus) -> Ints:
         """The rows that are past the retention limit."""
         if self.keep.seconds:
             return np.flatnonzero(corpus.alive & (corpus.time < (self.now() - self.keep.seconds) * 1e6))
         rows = np.flatnonzero(corpus.alive) if self.keep.posts else np.empty(0, int)
-        return rows[: max(len(rows) - self.keep.posts, 0)]
+        extra = len(rows) - self.keep.posts
+        return oldest_first(corpus, rows)[:extra] if extra > 0 else rows[:0]
 
     def _retire(self, db: Connection) -> None:
         changes.remove(db, changes.held(db, self.corpus.posts["_key"].gather(self._expired(self.corpus))))

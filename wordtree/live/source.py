@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -59,7 +59,13 @@ class Delivery:
     urgent: bool = False
     """The cursor must be stored at once, even without posts."""
     again: bool = False
-    """The payloads were stored by an earlier run, and come only so that repeats of them are counted rightly."""
+    """The posts are not to be stored now, and come only so that they are known if they come again."""
+    retracted: list[int] = field(default_factory=list)
+    """The keys of earlier posts that were misread, as a half-written row is."""
+
+    @property
+    def size(self) -> int:
+        return max(len(self.payloads), 1 if self.posts is None else self.posts.height)
 
 
 class Source:
@@ -73,6 +79,10 @@ class Source:
     cap: float | None = None
     clock: float | None = None
     """A replay's own idea of now."""
+
+    def bookmark_among(self, bookmarks: Mapping[str, Bookmark]) -> Bookmark:
+        """Where this source had got to, given those of a collection."""
+        return bookmarks.get(self.name, Bookmark())
 
     def collect(self, link: "Link") -> None:
         """Send posts until there are no more or `link.stopping`. After a `RetryError` it is called again."""
@@ -126,6 +136,11 @@ class Link:
             self._live_since = time.monotonic()
             log.info("%s: connected.%s", self.source.name, f" {words.said(Voice())}" if words else "")
         self.state, self.words = "live", words
+
+    def waiting_for_more(self, words: Words) -> None:
+        """Say why what has come cannot be read yet. `connected` takes that back."""
+        log.warning("%s: %s", self.source.name, words.said(Voice()))
+        self.words = words
 
     def note(self, words: Words) -> None:
         """Say something that stays true, once."""

@@ -14,9 +14,10 @@ from wordtree.options import Reading as Options
 from wordtree.progress import log, progress
 from wordtree.read import limits
 from wordtree.read.files import File, posts_of, read_file
-from wordtree.read.identity import DELETED, superseded
+from wordtree.read.identity import IS_POST, superseded
 from wordtree.read.inputs import Input, Upload, expand
 from wordtree.read.markup import unescape
+from wordtree.read.matching import Matcher
 from wordtree.read.reading import Reading, because, brief, counted
 from wordtree.read.streams import Meter, metered
 from wordtree.read.table import joined
@@ -26,13 +27,18 @@ _USUAL = Options()
 
 
 def read_batches(
-    inputs: Sequence[Input], options: Options = _USUAL, *, lasting_keys: bool = True
+    inputs: Sequence[Input],
+    options: Options = _USUAL,
+    *,
+    lasting_keys: bool = True,
+    matcher: Matcher | None = None,
+    numbers: Sequence[int] | None = None,
 ) -> Iterator[pl.DataFrame]:
-    """The posts of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
+    """The rows of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
 
     Batches have the columns of `SCHEMA`, then the user's own as text. They still hold repeated, edited and
-    deleted posts: `superseded` says which rows to drop once all have been seen. Keys that need not last, because
-    they will meet none from another call, are much quicker to make.
+    deleted posts, until they are `settled`. Keys that need not last, because they will meet none from another
+    call, are much quicker to make. With `numbers`, one for each input, each row has its input's in `_input`.
 
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
@@ -40,8 +46,15 @@ def read_batches(
     reading = Reading(**vars(options), lasting_keys=lasting_keys, alone=len(items) == 1)
     versions, sentences = [], 0
     with progress("Reading") as advance:
-        pieces = (posts for item in items for posts in _read(item, reading))
+        pieces = (
+            posts.with_columns(_input=pl.lit(numbers[place], pl.UInt32)) if numbers else posts
+            for place, item in enumerate(items)
+            for posts in _read(item, reading)
+        )
         for batch in _evened(pieces):
+            # Whether an archive holds more than one file is known only once it is open.
+            matcher = Matcher() if matcher is None and not reading.alone else matcher
+            batch = batch if matcher is None else matcher.matched(batch)
             versions.append(batch.select("_key", "_version"))
             sentences += batch["_source"].count()
             advance(batch.height)
@@ -70,13 +83,6 @@ def account(records: Iterable[Reading], versions: pl.DataFrame, sentences: int) 
     for record in records:
         reading.absorb(record)
     _summarise(versions, sentences, reading)
-
-
-def settled(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """Batches as one table, with each post once and in its latest version."""
-    posts = joined(batches)
-    dropped = superseded(posts)
-    return posts.filter(~dropped) if dropped.any() else posts
 
 
 def _evened(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -169,7 +175,7 @@ def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None
     if not log.isEnabledFor(level):
         return
     dropped = int(superseded(versions).sum())
-    merged = dropped - int((versions["_version"] == DELETED).sum())
+    merged = dropped - versions.select((~IS_POST).sum()).item()
     kept = versions.height - dropped
     sentences = min(sentences, kept)
     amounts = [counted(n, noun) for n, noun in ((kept - sentences, "post"), (sentences, "sentence")) if n]

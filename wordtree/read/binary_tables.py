@@ -45,7 +45,7 @@ def read_workbook(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
             head = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH_ROWS).iter_rows()]
             above, cells.columns = find_header(head, reading)
             yield from table_drafts(
-                numbered(cells[above:], above + 1).iter_slices(limits.BATCH_POSTS), reading
+                numbered(cells[above:], above + 1).iter_slices(limits.BATCH_POSTS), reading, guarded=True
             )
         except NoPostsError as refusal:
             reading.refusals.append(refusal)

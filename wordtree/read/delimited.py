@@ -88,7 +88,7 @@ def looks_like_table(layout: Layout, reading: Reading) -> bool:
 def read_delimited(blocks: Iterable[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:
     """Drafts from blocks of whole lines."""
     reading.place = "row"
-    return table_drafts(_tables(iter(blocks), layout, reading), reading)
+    return table_drafts(_tables(iter(blocks), layout, reading), reading, guarded=True)
 
 
 def _tables(blocks: Iterator[bytes], layout: Layout, reading: Reading) -> Iterator[pl.DataFrame]:
@@ -158,8 +158,10 @@ def _parse_carefully(
     while at < len(lines):
         # Lines that one stray quotation mark has already run through are not searched again for each of the next.
         cells, used, reached = _next_row(lines, at, at + 1 if at < tried else len(lines), layout)
-        if used is None and reached == len(lines) and not last:
-            break
+        if used is None and reached == len(lines):
+            if not last:
+                break
+            reading.unfinished = True
         if used is None and layout.separator != "\t":
             reading.warn(
                 "some quotation marks are not closed or doubled, so they are kept as part of the text."
@@ -168,9 +170,9 @@ def _parse_carefully(
         fitted = _fitted(cells, layout, reading)
         if fitted is None:
             reading.skip("with the wrong number of fields", [row])
-        elif lines[at].strip() not in ("", "```"):
-            rows.append(fitted + [""] * (width - len(fitted)))
-            numbers.append(row)
+        fitted = fitted if fitted and lines[at].strip() != "```" else []
+        rows.append(fitted + [""] * (width - len(fitted)))
+        numbers.append(row)
         at, row = at + (used or 1), row + 1
     columns = ([cells[n] or None for cells in rows] for n in range(width))
     table = pl.DataFrame([pl.Series(*named, pl.String) for named in zip(layout.names, columns, strict=True)])

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from wordtree.arrays import where
-from wordtree.read.formats import DELETION_NOTICES, Format, Paths
+from wordtree.read.formats import DELETION_NOTICES, WORDTREE, Format, Paths
 from wordtree.read.identity import DELETED
 from wordtree.read.markup import html_to_text, unescape
 from wordtree.read.reading import Reading
@@ -35,6 +35,8 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
         reading.skip(DELETION_NOTICES, fields.select(col("_row").filter(deleted)).to_series())
     filled = {column.name: column for column in fields if column.null_count() < fields.height}
 
+    tidy = typed and kind.name != WORDTREE.name
+
     def first(paths: Paths, *, strip: bool = typed) -> pl.Expr:
         columns = [filled[path] for path in paths if path in filled]
         columns = [_stripped(column.cast(str)) for column in columns] if strip else columns
@@ -56,17 +58,23 @@ def draft_posts(fields: pl.DataFrame, kind: Format, reading: Reading, *, typed: 
         repost=~first(kind.repost).str.to_lowercase().is_in(_NO),
         url=first(kind.url),
         _identity=first(kind.identity),
+        _original=first(kind.original_id),
         _version=pl.when(deleted).then(DELETED).otherwise(_moment(first(kind.edited))),
     )
-    text = pl.lit(_stripped(draft["text"])) if typed else col("text")
+    text = pl.lit(_stripped(draft["text"])) if tidy else col("text")
     if any(path in filled for path in kind.title):
         text = _titled(prose(kind.title).str.strip_chars(), text)
     original = prose(kind.original)
+    if any(path in filled for path in kind.original):
+        # The original's text takes the place of "RT @name: …", which may be all that says whose it is.
+        named = first(kind.text, strip=False).str.extract(r"^RT @(\w+):")
+        draft = draft.with_columns(_original_author=first(kind.original_author).fill_null(named))
     draft = draft.with_columns(text=original.fill_null(text), repost=col("repost") | original.is_not_null())
     draft = _with_sound_ids(draft, reading) if typed else draft
     draft = _identified(draft, kind, _network(draft, kind) if typed else pl.lit(kind.network, pl.String))
+    draft = draft.with_columns(_in_table=typed, _guessed=kind.network is None)
     kept = [fields[path].cast(str).alias(name) for name, path in others.items()]
-    return draft.hstack(list(map(_stripped, kept)) if typed and kind.network is None else kept)
+    return draft.hstack(list(map(_stripped, kept)) if tidy and kind.network is None else kept)
 
 
 def _other_columns(fields: pl.DataFrame, kind: Format) -> dict[str, str]:
@@ -120,9 +128,11 @@ def _with_sound_ids(draft: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     numbers = ids.cast(pl.Int64, strict=False)
     long = numbers >= 10**16
     rounded = long & (numbers % 100 == 0)
-    rounded = (
-        rounded & (rounded.sum() * 2 > long.sum()) & (rounded.sum() > 2 or numbers % 1000 == 0)
-    ).fill_null(False)
+    # One id in a hundred ends in zeros by chance. Rounding shows in most of them at once.
+    most = rounded.sum() * 2 > long.sum() and (
+        rounded.sum() > 2 or (numbers.filter(long) % 1000 == 0).sum() > 1
+    )
+    rounded = (rounded & bool(most)).fill_null(False)
     if numbers.count() < ids.count() and (floats := ids.str.contains(r"^[0-9]+[.,eE]")).any():
         rounded |= ids.str.contains(r"^(?:\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0+)$").fill_null(False)
         ids = where(ids, floats, lambda few: few.str.replace(r"^(\d+)[.,]0+$", "$1"))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,9 +10,12 @@ from wordtree.read.columns import is_text_name
 from wordtree.read.fields import Record
 from wordtree.read.formats import (
     BLUESKY,
+    BLUESKY_CLOSURE,
     BLUESKY_EVENTS,
     BLUESKY_POST,
+    MASTODON_DELETION,
     NOT_POSTS,
+    WORDTREE,
     X_DELETION,
     X_V2,
     X_WEB,
@@ -22,18 +24,9 @@ from wordtree.read.formats import (
 )
 from wordtree.read.reading import Reading
 
-
-@dataclass(frozen=True)
-class Removal:
-    """An event that takes something back. `by` is "id" (on one Mastodon server) or "author" (on Bluesky)."""
-
-    by: str
-    name: str
-
-
 # What was found, and the record: a post of a known format, a row of somebody's own table (None),
-# a removal, or something that is no post, with a few words that say what it is.
-Found = tuple[Format | Removal | str | None, Record]
+# or something that is no post, with a few words that say what it is.
+Found = tuple[Format | str | None, Record]
 Opener = Callable[[Record, int], list[Found]]
 
 
@@ -100,7 +93,7 @@ def opener_for(names: tuple[str, ...]) -> Opener | Format | str | None:
     """What a record with these fields is, or else the function that looks inside it."""
     fields = set(names)
     if known := recognise(fields):
-        return known
+        return None if known is WORDTREE else known  # Those are the rows of a table.
     for marks, opener in _OPENERS:
         if any(fields.issuperset(mark.split()) for mark in marks):
             return opener
@@ -217,7 +210,7 @@ def _bluesky_view(view: Record, depth: int) -> list[Found]:
 def _bluesky_account(event: Record, depth: int) -> list[Found]:
     account = event.get("account", event)
     if type(account) is dict and account.get("active") is False:
-        return [(Removal("author", str(event["did"])), event)]
+        return [(BLUESKY_CLOSURE, event)]
     return [(BLUESKY_EVENTS, event)]
 
 
@@ -233,7 +226,7 @@ def _bluesky_typed(item: Record, depth: int) -> list[Found]:
 def _mastodon_event(event: Record, depth: int) -> list[Found]:
     name, payload = event["event"], event["payload"]
     if name == "delete":
-        return [(Removal("id", str(payload)), event)]
+        return [(MASTODON_DELETION, event)]
     if name not in ("update", "status.update"):
         return [("other Mastodon event{s}", event)]
     try:

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
-from wordtree.read.identity import DELETED
+from wordtree.read.identity import IS_POST
 from wordtree.read.inputs import worth_reading
 from wordtree.read.reading import DamagedError, NoPostsError, Reading, because, brief, counted
 from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks
@@ -86,7 +87,7 @@ def _read_by_content(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 
         with _on_disk(file) as path:
             reader = read_parquet if magic.startswith(_PARQUET) else read_workbook
-            yield from posts_of(file.name, lambda: reader(path, reading), reading)
+            yield from posts_of(file.name, lambda: _read_binary(reader, path, reading), reading)
     else:
         yield from posts_of(file.name, lambda: _text_drafts(file, reading), reading)
 
@@ -94,11 +95,25 @@ def _read_by_content(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
 def _text_drafts(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     """A large file's reading, parsing and finishing run side by side, unless reading may wait on somebody."""
     start, sibling = file.stream.peek(1000)[:1000], partial(file.beside, reading=reading)
-    blocks = utf8_blocks(file.stream, reading)
+    blocks = _digested(utf8_blocks(file.stream, reading), reading)
     if not file.meter.on_disk:
         return read_text(start, blocks, sibling, reading)
     drafts = read_text(start, _ahead(blocks, len), sibling, reading)
     return _ahead((draft for draft in drafts if draft.height), pl.DataFrame.estimated_size)
+
+
+def _digested(blocks: Iterator[bytes], reading: Reading) -> Iterator[bytes]:
+    for block in blocks:
+        reading.digest = reading.digest or xxh3_64_intdigest(block)
+        yield block
+
+
+def _read_binary(
+    reader: Callable[[Path, Reading], Iterator[pl.DataFrame]], path: Path, reading: Reading
+) -> Iterator[pl.DataFrame]:
+    with path.open("rb") as file:
+        reading.digest = xxh3_64_intdigest(file.read(limits.BLOCK_BYTES))
+    return reader(path, reading)
 
 
 def _ahead(items: Iterator[_Item], size: Callable[[_Item], float]) -> Iterator[_Item]:
@@ -118,11 +133,17 @@ def posts_of(
     name: str, drafts: Callable[[], Iterator[pl.DataFrame]], reading: Reading
 ) -> Iterator[pl.DataFrame]:
     """Finish the drafts of one file, or record what it seems to be if it has no posts."""
-    reading.name, reading.place = name, "row"
+    reading.name, reading.place, reading.digest, reading.rows, reading.proven_order = (
+        name,
+        "row",
+        None,
+        0,
+        None,
+    )
     skipped, refusals, found = reading.skipped.copy(), len(reading.refusals), 0
     try:
         for posts in finish(drafts(), reading):
-            found += int((posts["_version"] != DELETED).sum())
+            found += posts.select(IS_POST.sum()).item()
             yield posts
     except NoPostsError as refusal:
         if reading.alone and isinstance(refusal, DamagedError):
@@ -150,7 +171,7 @@ def _read_zip(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
         elif members.keys() & _WORKBOOK_PARTS:
             from wordtree.read.binary_tables import read_workbook
 
-            yield from posts_of(file.name, lambda: read_workbook(path, reading), reading)
+            yield from posts_of(file.name, lambda: _read_binary(read_workbook, path, reading), reading)
         else:
             yield from _read_members(file, members, reading)
 

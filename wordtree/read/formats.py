@@ -32,6 +32,8 @@ class Format:
     title: Paths = ()
     text: Paths = ("text",)
     original: Paths = ()  # The text of the post that this one reposts.
+    original_id: Paths = ()  # That post's `identity`,
+    original_author: Paths = ()  # and its author.
     time: Paths = ("created_at",)
     author: Paths = ()
     lang: Paths = ("lang",)
@@ -59,7 +61,11 @@ class Format:
             *([] if self.deleted is None else [self.deleted]),
         )
         used = (name for rule in rules for name in rule.meta.root_names())
-        return tuple(dict.fromkeys((*self.roles, *self.extras.values(), *used)))
+        return tuple(
+            dict.fromkeys(
+                (*self.roles, *self.original_id, *self.original_author, *self.extras.values(), *used)
+            )
+        )
 
 
 def _under(parents: Paths, children: Paths) -> Paths:
@@ -84,6 +90,8 @@ X_V1 = Format(
     ),
     text=("long_text", *_V1_TEXT),
     original=_under(("retweeted_status",), _V1_TEXT),
+    original_id=("retweeted_status.id_str",),
+    original_author=("retweeted_status.user.screen_name",),
     author=("user.screen_name",),
     verbatim=("long_text",),
     skip={"deleted": col("deleted_at").is_not_null()},
@@ -108,6 +116,7 @@ X_V2 = Format(
     identity=("edit_history_tweet_ids.0", "edit_history_post_ids.0"),
     text=_V2_TEXT,
     original=_under(_V2_ORIGINALS, _V2_TEXT),
+    original_id=_under(_V2_ORIGINALS, ("id",)),
     author=("author.username", "author_id"),
     repost=_under(_V2_ORIGINALS, ("id",)),
     extras={name: f"public_metrics.{name}" for name in ("like_count", "retweet_count", "reply_count")},
@@ -135,6 +144,7 @@ X_WEB = Format(
     identity=("edit_control.initial_tweet_id", "edit_control.edit_tweet_ids.0"),
     text=(_WEB_NOTE, "legacy.full_text"),
     original=_under(_WEB_ORIGINALS, (_WEB_NOTE, "legacy.full_text")),
+    original_id=_under(_WEB_ORIGINALS, ("rest_id",)),
     time=("legacy.created_at",),
     author=(
         *_under(("core.user_results.result",), ("core.screen_name", "legacy.screen_name")),
@@ -153,6 +163,8 @@ SNSCRAPE = Format(
     id=("id_str", "id"),
     text=("rawContent", "content"),
     original=("retweetedTweet.rawContent", "retweetedTweet.content"),
+    original_id=("retweetedTweet.id",),
+    original_author=("retweetedTweet.user.username",),
     time=("date",),
     author=("user.username", "username"),
     url=("url",),
@@ -166,6 +178,8 @@ APIFY = Format(
     network="x",
     text=("fullText", "text"),
     original=("retweet.fullText", "retweet.text"),
+    original_id=("retweet.id",),
+    original_author=("retweet.author.userName",),
     time=("createdAt",),
     author=("author.userName",),
     repost=("isRetweet",),
@@ -200,6 +214,7 @@ MINET = Format(
     marks=("id text timestamp_utc user_screen_name",),
     network="x",
     original=("whole",),
+    original_id=("retweeted_id",),
     time=("timestamp_utc",),
     author=("user_screen_name",),
     repost=("retweeted_id",),
@@ -217,6 +232,8 @@ MASTODON = Format(
     edited=("edited_at",),
     text=("content",),
     original=("reblog.content",),
+    original_id=("reblog.uri",),
+    original_author=("reblog.account.acct",),
     author=("account.acct", "account.username"),
     lang=("reblog.language", "language"),
     url=("url", "uri"),
@@ -227,6 +244,8 @@ MASTODON = Format(
         )
     },
 )
+
+MASTODON_DELETION = Format(MASTODON.name, network="mastodon", id=("payload",), deleted=col("payload") != "")
 
 _AUDIENCE = pl.concat_str("to", "cc", "object.to", "object.cc", separator=" ", ignore_nulls=True)
 OUTBOX = Format(
@@ -279,6 +298,10 @@ BLUESKY = Format(
     deleted=pl.coalesce("commit.operation", "operation", "action") == "delete",
 )
 
+BLUESKY_CLOSURE = Format(
+    BLUESKY.name, network="bluesky", id=("did",), time=("time_us", "time"), deleted=col("did") != ""
+)
+
 MINET_BLUESKY = Format(
     "minet",
     marks=("uri text user_handle timestamp_utc",),
@@ -322,9 +345,19 @@ REDDIT = Format(
     skip={"deleted": col("body").is_in(_GONE) | col("title").is_in([*_GONE, "[deleted by user]"])},
 )
 
+# What Wordtree itself writes. Its cells are exactly the posts', so nothing in them is tidied.
+WORDTREE = Format(
+    "Wordtree",
+    marks=("text created_at author repost",),
+    author=("author",),
+    repost=("repost",),
+    url=("url",),
+    verbatim=("text",),
+)
+
 # The more particular come first.
 FORMATS = (
-    *(TWARC_CSV, X_WEB, SNSCRAPE, APIFY, FOUR_CAT, TCAT, MINET, MINET_BLUESKY),
+    *(WORDTREE, TWARC_CSV, X_WEB, SNSCRAPE, APIFY, FOUR_CAT, TCAT, MINET, MINET_BLUESKY),
     *(X_V1, X_V2, MASTODON, OUTBOX, REDDIT, BLUESKY),
 )
 

@@ -9,10 +9,9 @@ import polars as pl
 
 from wordtree.read import limits
 from wordtree.read.drafts import draft_posts
-from wordtree.read.envelopes import Found, Removal, unwrap
+from wordtree.read.envelopes import Found, unwrap
 from wordtree.read.fields import Record, Tree, flatten, path_tree, pick, text_column
-from wordtree.read.formats import DELETION_NOTICES, NOT_POSTS, Format
-from wordtree.read.identity import DELETED
+from wordtree.read.formats import NOT_POSTS, Format
 from wordtree.read.reading import NoPostsError, Reading
 from wordtree.read.table import RESERVED
 from wordtree.read.tables import TableReader, check_width, numbered, with_chosen_columns
@@ -60,8 +59,8 @@ def own_fields(records: Sequence[Record]) -> tuple[str, ...]:
 class PayloadReader:
     """Gathers what `found_in` finds in one file as columns, and makes a draft of them when asked."""
 
-    def __init__(self, reading: Reading, *, deletions: bool = True, whole: bool = False) -> None:
-        self.reading, self.deletions = reading, deletions
+    def __init__(self, reading: Reading, *, whole: bool = False) -> None:
+        self.reading = reading
         self.table = TableReader(reading, whole=whole)
         self.has_posts = False
         self.waiting = 0
@@ -79,7 +78,7 @@ class PayloadReader:
             return
         groups: defaultdict[Format | str | None, list[int]] = defaultdict(list)
         for index, (kind, _) in enumerate(found):
-            groups[DELETION_NOTICES if isinstance(kind, Removal) else kind].append(index)
+            groups[kind].append(index)
         for kind, indexes in groups.items():
             rows = [numbers[n] for n in indexes]
             if isinstance(kind, str):
@@ -117,10 +116,6 @@ class PayloadReader:
                 )
         self._fields.clear()
         self.waiting = 0
-        if not self.deletions:
-            drafts = [
-                draft.filter(pl.col("_version").ne_missing(DELETED)) for draft in drafts if draft.height
-            ]
         drafts = [draft for draft in drafts if draft.height]
         if len(drafts) < 2:
             return drafts[0] if drafts else pl.DataFrame()

@@ -32,10 +32,15 @@ class Reading:
     tz: str = "UTC"
     lasting_keys: bool = True
     alone: bool = False  # Whether one file is all that there is to read.
+    growing: bool = False  # Whether the file is still being written, so that nobody can mend it first.
     time_column: str | None = None
     author_column: str | None = None
     name: str = "the input"
     place: str = "row"
+    digest: int | None = None  # A number for the file's content.
+    rows: int = 0  # How many rows it has given.
+    proven_order: str | None = None  # The order of day and month, once its dates have settled that.
+    unfinished: bool = False  # Whether it ends within quotation marks.
     skipped: Counter[str] = field(default_factory=Counter)
     kinds: dict[str, None] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)

@@ -11,14 +11,17 @@ from wordtree.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.columns import guess_format, is_known, named, plain_name
 from wordtree.read.drafts import draft_posts
-from wordtree.read.formats import Format, recognise
+from wordtree.read.formats import WORDTREE, Format, recognise
+from wordtree.read.identity import NO_POST
 from wordtree.read.reading import NoPostsError, Reading, brief
+from wordtree.text.cells import unguarded
 
 HEADER_SEARCH_ROWS = 60
 
 _SENTIMENT140 = ["polarity", "id", "date", "query", "user", "text"]
 _V1_TIME = re.compile(r"\w{3} \w{3} \d\d [\d:]{8} \S+ \d{4}")
 _ERRORS = ["#NAME?", "#NOME?", "#¿NOMBRE?", "#VALUE!", "#VALOR!", "#¡VALOR!", "#ERROR!"]
+_PLACE = r"^(?:line|paragraph) \d+$"
 _DATA = re.compile(r"[-+]?\d[\d\s:/.,TZ+-]*")
 
 
@@ -74,43 +77,64 @@ def numbered(table: pl.DataFrame, rows: int | Sequence[int] | pl.Series) -> pl.D
 
 
 def table_drafts(
-    tables: Iterable[pl.DataFrame], reading: Reading, *, whole: bool = False
+    tables: Iterable[pl.DataFrame], reading: Reading, *, whole: bool = False, guarded: bool = False
 ) -> Iterator[pl.DataFrame]:
-    """Drafts from the numbered pieces of one table. With `whole`, even empty rows are posts."""
-    reader = TableReader(reading, whole=whole)
+    """Drafts from the numbered pieces of one table."""
+    reader = TableReader(reading, whole=whole, guarded=guarded)
     return (reader.draft(table) for table in tables if table.height)
 
 
 class TableReader:
-    """Chooses columns from a table's first rows, and again only if later rows fill other columns."""
+    """Chooses columns from a table's first rows, and again only if later rows fill other columns.
 
-    def __init__(self, reading: Reading, *, whole: bool = False) -> None:
-        self.reading, self.whole = reading, whole
+    With `whole`, even empty rows are posts. A table is `guarded` if Wordtree would have guarded its cells.
+    """
+
+    def __init__(self, reading: Reading, *, whole: bool = False, guarded: bool = False) -> None:
+        self.reading, self.whole, self.guarded = reading, whole, guarded
         self.filled: set[str] = set()
         self.kind: Format | None = None
         self.renames: dict[str, str] = {}
 
     def draft(self, table: pl.DataFrame) -> pl.DataFrame:
-        """The posts in the next piece."""
+        """A row for each of the next piece's. One that holds no post has the version `NO_POST`."""
         filled = {column.name for column in table if column.null_count() < table.height}
+        if filled == {"_row"} and not self.whole:
+            return table.select("_row", _in_table=True, _version=pl.lit(NO_POST, pl.Int64))
         if self.kind is None or not filled <= self.filled:
             self.filled |= filled
             self._choose(table)
         assert self.kind
         fields = table.rename(self.renames, strict=False)
         fields = fields.drop(c for c in fields.columns if c not in filled and re.fullmatch(r"column_\d+", c))
+        is_ours = self.kind.name == WORDTREE.name
+        if is_ours and self.guarded:
+            names = unguarded(pl.Series(fields.columns))
+            cells = (unguarded(each) if each.dtype == pl.String else each for each in fields)
+            fields = pl.DataFrame([each.alias(name) for each, name in zip(cells, names, strict=True)])
         if not self.whole:
             fields = self._without_padding(fields, self.kind)
         draft = draft_posts(fields, self.kind, self.reading, typed=True)
-        if self.whole:
-            return draft
+        draft = _with_places(draft) if is_ours else draft
+        return draft if self.whole else self._with_every_row(draft, table["_row"])
+
+    def _with_every_row(self, draft: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
         # A post that is only a picture has no text either, but it has a time or an id on its network.
         textless = pl.col("text").fill_null("") == ""
-        dated = pl.col("created_at").cast(str).str.contains(r"\d").fill_null(False)
-        if not draft.select(textless.any()).item():
+        if draft.select(textless.any()).item():
+            dated = pl.col("created_at").cast(str).str.contains(r"\d").fill_null(False)
+            identified = pl.col("_identity").is_not_null() if "_identity" in draft else pl.lit(False)
+            empty = textless & ~dated & ~identified
+            self.reading.skip("without text", draft.filter(empty)["_row"])
+            draft = draft.with_columns(
+                _version=pl.when(empty).then(NO_POST).otherwise("_version"),
+                created_at=pl.when(~empty).then("created_at"),
+            )
+        if draft.height == len(rows):
             return draft
-        identified = pl.col("_identity").is_not_null() if "_identity" in draft else pl.lit(False)
-        return self.reading.without(draft, "without text", textless & ~dated & ~identified)
+        others = rows.filter(~rows.is_in(draft["_row"].implode())).to_frame()
+        others = others.with_columns(_in_table=True, _version=pl.lit(NO_POST, pl.Int64))
+        return pl.concat([draft, others], how="diagonal").sort("_row", maintain_order=True)
 
     def _choose(self, table: pl.DataFrame) -> None:
         spelled = {plain_name(name): name for name in reversed(table.columns)}
@@ -153,6 +177,13 @@ class TableReader:
             echoes = pl.sum_horizontal(pl.col(name).cast(str) == name for name in fields.columns)
             fields = self.reading.without(fields, "repeating the header", echoes > 1)
         return fields
+
+
+def _with_places(draft: pl.DataFrame) -> pl.DataFrame:
+    """The sentences of a document, as Wordtree wrote them, are sentences again."""
+    if not {"source", "place"} <= set(draft.columns) or not draft["place"].str.contains(_PLACE).any():
+        return draft
+    return draft.rename({"source": "_source", "place": "_place"})
 
 
 def _filled_in(kind: Format, table: pl.DataFrame) -> Format:

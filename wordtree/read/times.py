@@ -69,7 +69,7 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.
         times = _both_ways(draft["created_at"], reading.tz)
         waiting.append((draft, times))
         if not reading.date_order:
-            order = _settle(order, draft, times, reading)
+            order = reading.proven_order = _settle(order, draft, times, reading)
         if order is None and (len(waiting) > 1 or times["dmy"].ne_missing(times["mdy"]).any()):
             continue
         for rows, both in waiting:
@@ -78,7 +78,7 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.
                 failed = rows.filter(chosen.is_null(), ~pl.col("created_at").cast(str).str.contains(_NOTHING))
                 unread += failed.height
                 example = example or next(failed.select("created_at", "_row").iter_rows(), None)
-            yield rows.with_columns(created_at=chosen)
+            yield rows.with_columns(created_at=chosen, _wall=_wall(rows["created_at"], chosen, both, reading))
         waiting.clear()
     if waiting:
         rows, both = waiting[0]
@@ -92,6 +92,16 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: Reading) -> Iterator[pl.
             f'kept {counted(unread, "post")} without a time, because "{brief(example[0])}" '
             f"({reading.place} {example[1]}) is not a date. Write dates as 2026-09-16 08:00."
         )
+
+
+def _wall(written: pl.Series, chosen: pl.Series, both: pl.DataFrame, reading: Reading) -> pl.Expr:
+    """The times as they read whatever the options are, by which a row is known when it is read again with others."""
+    if reading.tz == "UTC" and not reading.date_order:
+        return pl.lit(None, UTC)
+    both = both if reading.tz == "UTC" else _both_ways(written, "UTC")
+    order = "dmy" if reading.date_order else reading.proven_order or "dmy"
+    wall = pl.lit(both[order].fill_null(both["mdy"]))
+    return pl.when(wall.ne_missing(chosen)).then(wall)
 
 
 def x_time(ids: pl.Expr) -> pl.Expr:

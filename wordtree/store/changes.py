@@ -8,23 +8,25 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from sqlite3 import Connection
 
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, Mask
+from wordtree.arrays import Ints, Mask, maybe_among
 from wordtree.index.segment import Segment, make_segment
-from wordtree.read.identity import DELETED, superseded
+from wordtree.read.deletions import are_traced, for_good, named_by, notices_in, traces_of
+from wordtree.read.settling import settled
+from wordtree.read.table import PASSING, joined
 from wordtree.sentiment import Model
 from wordtree.store import parts
 from wordtree.store.parts import Part
-from wordtree.store.segments import merged, only
+from wordtree.store.segments import merged, only, refitted
 
 # Live posts arrive a few at a time. Their parts are joined up to a size that is still quick to write again.
 _JOINED_POSTS = 20_000
 _JOINED_PARTS = 8
-_FILTER_BITS = 22
 
 
 @dataclass
@@ -45,69 +47,87 @@ def withdrawn(db: Connection) -> Ints:
     return np.array([serial for (serial,) in db.execute("SELECT serial FROM withdrawn")], np.int64)
 
 
-def held(db: Connection, keys: pl.Series) -> pl.DataFrame:
-    """The `_key`, `serial` and `held_version` of the stored posts that have these keys."""
-    # Keys are hashes, so their low bits rule out nearly all the others at the cost of one look-up each.
-    low_bits = np.uint64((1 << _FILTER_BITS) - 1)
-    maybe = np.zeros(1 << _FILTER_BITS, bool)
-    maybe[keys.to_numpy() & low_bits] = True
+def held(db: Connection, keys: pl.Series, *, whole: bool = False) -> pl.DataFrame:
+    """The `_key` and `_serial` of the stored posts that have these keys, and with `whole` their other columns."""
     wanted = np.sort(keys.to_numpy())
-    found = [pl.DataFrame(schema={"_key": pl.UInt64, "serial": pl.Int64, "held_version": pl.Int64})]
-    for part in parts.listed(db) if len(keys) else []:
-        stored = parts.fetch(db, part, ["keys"]).array("keys")
-        rows = np.flatnonzero(maybe.take((stored & low_bits).view(np.int64)))
-        rows = rows[wanted.take(wanted.searchsorted(stored[rows]), mode="clip") == stored[rows]]
+    found = [pl.DataFrame(schema={"_key": pl.UInt64, "_serial": pl.Int64})]
+    listed = parts.listed(db) if len(keys) else []
+    stored = [parts.fetch(db, part, ["keys"]).array("keys") for part in listed]
+    for part, its_keys in zip(listed, stored, strict=True):
+        rows = np.flatnonzero(maybe_among(its_keys, wanted))
+        rows = rows[wanted.take(wanted.searchsorted(its_keys[rows]), mode="clip") == its_keys[rows]]
         if len(rows):
-            more = parts.fetch(db, part, ["serials", "versions"])
-            columns = [stored[rows], more.array("serials")[rows], more.array("versions")[rows]]
-            found.append(pl.DataFrame(columns, schema=found[0].schema, orient="col"))
-    return pl.concat(found).filter(~pl.col("serial").is_in(pl.Series(withdrawn(db)).implode()))
+            more = parts.fetch(db, part, parts.POSTS if whole else ["serials"])
+            posts = more.posts()[rows] if whole else pl.DataFrame({"_key": its_keys[rows]})
+            found.append(posts.with_columns(_serial=more.array("serials")[rows]))
+    return joined(found).filter(~pl.col("_serial").is_in(pl.Series(withdrawn(db)).implode()))
 
 
-def news(db: Connection, posts: pl.DataFrame) -> pl.DataFrame:
-    """For each row, whether it `is_news`, and the `serial` of the stored post that it replaces or deletes."""
-    rows = posts.select("_key", "_version")
-    rows = rows.join(held(db, rows["_key"]), on="_key", how="left", maintain_order="left")
-    later = (pl.col("_version") > pl.col("held_version")).fill_null(True)
-    return rows.with_columns(is_news=later & ~pl.col("_key").is_in(_deleted(db, rows["_key"]).implode()))
+def news(db: Connection, rows: pl.DataFrame) -> pl.DataFrame:
+    """The posts among some rows that would change the collection, as it would hold them.
+
+    Each has the `_row` that it came from, and the `_serial` of any stored post that it replaces.
+    """
+    posts = settled([rows.with_row_index("_row")]).drop(PASSING, strict=False)
+    if db.execute("SELECT 1 FROM deleted").fetchone():
+        posts = posts.filter(~are_traced(posts, partial(are_deleted, db)))
+    old = held(db, posts["_key"], whole=True)
+    if old.is_empty():
+        return posts.with_columns(_serial=pl.lit(None, pl.Int64))
+    # Of equals the first stays, so a post changes only by a later version, or by filling what it lacked.
+    both = settled([posts.clear(), old, posts]).with_columns(_row=None, _serial=None)
+    both = both.update(posts.select("_key", "_row"), on="_key").update(
+        old.select("_key", "_serial"), on="_key"
+    )
+    filled = pl.sum_horizontal(pl.exclude("_row", "_wall", "_file").is_not_null())
+    before = old.select("_key", _was="_version", _filled=filled)
+    was = both.select("_key", "_version", filled=filled).join(
+        before, on="_key", how="left", maintain_order="left"
+    )
+    changed = was["_was"].ne_missing(was["_version"]) | (was["filled"] > was["_filled"])
+    return both.filter(changed).cast({"_row": pl.UInt32, "_serial": pl.Int64}).sort("_row")
 
 
 def put(db: Connection, segment: Segment, model: Model, added: Added) -> None:
-    """Store a batch's new posts, and apply its edits and deletions, as `superseded` would to one table."""
-    rows = news(db, segment.posts)
-    kept = rows["is_news"] & ~superseded(segment.posts)
-    added.deleted += delete(db, rows.filter(pl.col("_version") == DELETED)["_key"])
-    replaced = rows["serial"].filter(kept).drop_nulls()
+    """Store a batch's new posts and edits. What it deletes is refused from now on, and is for `sweep` to remove."""
+    rows = segment.posts
+    if (notices := notices_in(rows)).height:
+        refuse(db, traces_of(rows.filter(named_by(for_good(notices), rows))))
+    posts = news(db, rows)
+    replaced = posts["_serial"].drop_nulls()
     withdraw(db, replaced.to_numpy())
-    if not (count := int(kept.sum())):
-        return
-    serials = counter(db, "added") + np.arange(count)
-    parts.store(db, only(segment, kept.to_numpy()), serials, model.name, slow=model.slow)
-    db.execute("UPDATE counters SET value = value + ? WHERE name = 'added'", (count,))
-    added.new += count - len(replaced)
+    append(db, refitted(segment, posts.drop("_serial"), model), model)
+    added.new += posts.height - len(replaced)
     added.edited += len(replaced)
-    _join_small_parts(db)
 
 
-def delete(db: Connection, keys: pl.Series, *, strangers_for: float | None = None) -> int:
-    """Remove posts that their authors took back, and refuse them from now on.
+def append(db: Connection, segment: Segment, model: Model) -> None:
+    if count := segment.posts.height:
+        parts.store(db, segment, counter(db, "added") + np.arange(count), model.name, slow=model.slow)
+        db.execute("UPDATE counters SET value = value + ? WHERE name = 'added'", (count,))
+        _join_small_parts(db)
 
-    A live network deletes far more posts than we ever held: those keys are kept for `strangers_for` seconds.
-    """
-    if keys.is_empty():
-        return 0
-    ours = held(db, keys)
-    lasting = keys if strangers_for is None else ours["_key"]
-    db.executemany("REPLACE INTO deleted VALUES (?, NULL)", zip(signed(lasting)))
-    if strangers_for is not None:
-        until = time.time() + strangers_for
-        db.executemany("INSERT OR IGNORE INTO deleted VALUES (?, ?)", ((key, until) for key in signed(keys)))
-    return remove(db, ours)
+
+def refuse(db: Connection, traces: pl.Series, seconds: float | None = None) -> None:
+    """Take no post with one of these traces, for ever or for a while."""
+    if seconds is None:
+        db.executemany("REPLACE INTO deleted VALUES (?, NULL)", zip(signed(traces)))
+    else:
+        until = time.time() + seconds
+        db.executemany(
+            "INSERT OR IGNORE INTO deleted VALUES (?, ?)", ((key, until) for key in signed(traces))
+        )
+
+
+def are_deleted(db: Connection, traces: pl.Series) -> pl.Series:
+    query = "SELECT key FROM deleted WHERE key IN (SELECT value FROM json_each(?))"
+    found = db.execute(query, (json.dumps(signed(traces.drop_nulls())),)).fetchall()
+    return traces.is_in(unsigned(found).implode())
 
 
 def remove(db: Connection, posts: pl.DataFrame) -> int:
-    """Withdraw posts, given by `_key` and `serial`, and drop their corrections."""
-    withdraw(db, posts["serial"].to_numpy())
+    """Withdraw posts, given by `_key` and `_serial`, and drop their corrections."""
+    withdraw(db, posts["_serial"].to_numpy())
     db.execute(
         "DELETE FROM corrections WHERE key IN (SELECT value FROM json_each(?))",
         (json.dumps(signed(posts["_key"])),),
@@ -149,12 +169,8 @@ def signed(keys: pl.Series) -> list[int]:
     return keys.reinterpret(signed=True).to_list()
 
 
-def _deleted(db: Connection, keys: pl.Series) -> pl.Series:
-    found = []
-    if db.execute("SELECT 1 FROM deleted").fetchone():
-        query = "SELECT key FROM deleted WHERE key IN (SELECT value FROM json_each(?))"
-        found = [key for (key,) in db.execute(query, (json.dumps(signed(keys)),))]
-    return pl.Series(found, dtype=pl.Int64).reinterpret(signed=False)
+def unsigned(rows: Sequence[tuple[int]]) -> pl.Series:
+    return pl.Series("_key", [key for (key,) in rows], pl.Int64).reinterpret(signed=False)
 
 
 def _join_small_parts(db: Connection) -> None:

@@ -10,14 +10,17 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from wordtree.arrays import Ints
 from wordtree.errors import WordtreeError
-from wordtree.index.corpus import Corpus, plain_names
+from wordtree.index.corpus import Corpus
 from wordtree.index.segment import BATCH, Segment, in_threads, make_segment
+from wordtree.read.deletions import notices_in, taken_back
+from wordtree.read.identity import DELETED
 from wordtree.read.table import SCHEMA, joined
 from wordtree.sentiment import Model
-from wordtree.store import changes, parts
+from wordtree.store import changes, parts, removing
 from wordtree.store.changes import Added
 from wordtree.store.database import PATIENCE, SUFFIX, Database
 from wordtree.store.erasing import Sweep
@@ -39,11 +42,6 @@ def check_name(path: str | os.PathLike[str]) -> None:
         raise WordtreeError(
             f"A collection's name ends in {SUFFIX}. Try {Path(path).stem or 'posts'}{SUFFIX}."
         )
-
-
-def in_accounts(dids: Iterable[str]) -> pl.Expr:
-    """Whether a post is by one of these Bluesky accounts."""
-    return pl.col("id").str.contains_any([f"at://{did}/" for did in dids])
 
 
 class Collection:
@@ -75,6 +73,27 @@ class Collection:
                 lambda stored: stored.posts().filter(changes.present(stored.array("serials"), gone)),
                 (parts.fetch(db, part, parts.POSTS) for part in parts.listed(db)),
             )
+
+    def as_one_file(self) -> Iterator[pl.DataFrame]:
+        """The posts and then the deletions, as the rows of a file that another collection can take."""
+        with self.database.reading() as db:
+            state = f"{os.path.realpath(self.path)} {changes.counter(db, 'added')}"
+            file = pl.lit(xxh3_64_intdigest(os.fsencode(state)), pl.UInt64)
+            yield from (posts.with_columns(_file=file) for posts in self.batches())
+            traces = changes.unsigned(
+                db.execute("SELECT key FROM deleted WHERE forget_at IS NULL").fetchall()
+            )
+        notices = pl.concat([SCHEMA.to_frame(), traces.to_frame()], how="diagonal")
+        yield notices.with_columns(
+            text=pl.lit(""), repost=False, _version=pl.lit(DELETED, pl.Int64), _file=file
+        )
+
+    def resume_from(self, original: Path) -> None:
+        """Let a copy's live sources go on from where the original's stopped, with what they had spent and missed."""
+        with Collection(original) as other, other.database.reading() as theirs, self.database.writing() as db:
+            for table in ("sources", "gaps"):
+                for row in theirs.execute(f"SELECT * FROM {table}"):
+                    db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)
 
     def table(self) -> pl.DataFrame:
         """The posts table."""
@@ -132,7 +151,9 @@ class Collection:
         for posts in batches:
             if not was_empty:
                 with self.database.reading() as db:
-                    posts = posts.filter(changes.news(db, posts)["is_news"])
+                    news = changes.news(db, posts)["_key"]
+                # A deleted post is needed too, to know its reposts by.
+                posts = posts.filter(posts["_key"].is_in(news.implode()) | taken_back(posts))
             if posts.height:
                 yield from posts.iter_slices(_part_size(posts))
 
@@ -141,37 +162,17 @@ class Collection:
 
         What edits and deletions replace is hidden at once, and stays in the file until `erase`.
         """
-        added = Added()
+        added, notices = Added(), []
         for segment in segments:
             size, rows = _part_size(segment.posts), np.arange(segment.posts.height)
+            notices.append(notices_in(segment.posts).select("_key", "_network", "id", "created_at"))
             for start in range(0, len(rows), size):
                 with self.database.writing() as db:
                     changes.put(db, only(segment, (rows >= start) & (rows < start + size)), model, added)
+        if any(each.height for each in notices):
+            with self.database.writing() as db:
+                added.deleted = removing.sweep(db, pl.concat(notices))
         return added
-
-    def remove(self, unwanted: pl.Expr, *, dry_run: bool = False) -> int:
-        """Hide the posts for which an expression is true, and say how many. `erase` takes them from the file."""
-        count = 0
-        with self.database.reading() if dry_run else self.database.writing() as db:
-            gone = changes.withdrawn(db)
-            for part in parts.listed(db):
-                stored = parts.fetch(db, part, parts.POSTS)
-                posts, serials = stored.posts(), stored.array("serials")
-                chosen = posts.select(unwanted.fill_null(False)).to_series() & pl.Series(
-                    changes.present(serials, gone)
-                )
-                rows = posts.select("_key").with_columns(serial=serials).filter(chosen)
-                count += rows.height if dry_run else changes.remove(db, rows)
-        return count
-
-    def written_by(self, authors: Sequence[str]) -> pl.Expr:
-        """An expression for `remove`. Bluesky's stream names an author only by `did`, which a handle leads to."""
-        names = pl.DataFrame({"name": authors}).select(plain_names(pl.col("name"))).to_series()
-        named = plain_names(pl.col("author")).is_in(set(names) - {""})
-        accounts = {name for name in names if name.startswith("did:")}
-        for posts in self.batches():
-            accounts |= set(posts.filter(named)["id"].str.extract("^at://([^/]+)/").drop_nulls())
-        return named | in_accounts(accounts) if accounts else named
 
     def erase(self) -> bool:
         """Take every removed post's text out of the file. False if a reader keeps some of it in the log for now."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wordtree.errors import WordtreeError
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".wordtree"
 PATIENCE = 10.0  # Seconds to wait for another writer.
 _APPLICATION = int.from_bytes(b"WdTr")
@@ -27,18 +27,32 @@ CREATE TABLE blobs (
 CREATE TABLE withdrawn (serial INTEGER PRIMARY KEY);
 CREATE TABLE deleted (key INTEGER PRIMARY KEY, forget_at REAL);
 CREATE TABLE corrections (
-    key INTEGER NOT NULL, scheme TEXT NOT NULL, label TEXT NOT NULL, corrected_at TEXT NOT NULL,
+    key INTEGER NOT NULL, scheme TEXT NOT NULL, label TEXT NOT NULL, corrected_at TEXT NOT NULL, anchor TEXT,
     PRIMARY KEY (key, scheme)
 );
 CREATE TABLE models (
     adopted_at TEXT PRIMARY KEY, origin TEXT NOT NULL, withdrawn INTEGER NOT NULL, held_back TEXT NOT NULL,
-    data BLOB NOT NULL
+    data BLOB NOT NULL, posts BLOB
 );
 CREATE TABLE sources (name TEXT PRIMARY KEY, cursor TEXT NOT NULL DEFAULT '{}', spent REAL NOT NULL DEFAULT 0);
 CREATE TABLE gaps (
     source TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (source, start)
 )
 """
+_FROM_FORMAT_1 = (
+    "ALTER TABLE corrections ADD COLUMN anchor TEXT",
+    "ALTER TABLE models ADD COLUMN posts BLOB",
+    "PRAGMA user_version = 2",
+)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def since_format_2(db: sqlite3.Connection, *columns: str) -> tuple[str, ...]:
+    """Columns to select, or NULL for each in a file of format 1. That is brought up to date only by writing to it."""
+    return columns if format_of(db) > 1 else ("NULL",) * len(columns)
 
 
 class LockedError(WordtreeError):
@@ -74,6 +88,8 @@ class Database:
     def writing(self, patience: float | None = None) -> Iterator[sqlite3.Connection]:
         """Changes that are kept all together or not at all. Within another transaction, it is part of that."""
         with self._transaction("BEGIN IMMEDIATE", PATIENCE if patience is None else patience) as connection:
+            for statement in _FROM_FORMAT_1 if format_of(connection) == 1 else ():
+                connection.execute(statement)
             yield connection
 
     def empty_log(self, patience: float, *, shrink: bool = False) -> bool:

@@ -69,6 +69,10 @@ class Stored:
 
     def posts(self) -> pl.DataFrame:
         posts = pl.read_parquet(self._data("posts"))
+        # A column of the user's own may have a name that only a later format took.
+        posts = posts.rename(
+            {name: f"{name}_2" for name, kind in posts.schema.items() if SCHEMA.get(name, kind) != kind}
+        )
         posts = posts.with_columns(
             *(pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in posts),
         )

@@ -1,15 +1,15 @@
 """Cutting and joining segments without tokenising them again."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import polars as pl
 
 from wordtree.arrays import Mask, bounds, copied_rows, number, ranges
-from wordtree.index.segment import Segment
+from wordtree.index.segment import Segment, make_segment
 from wordtree.read.table import joined
-from wordtree.sentiment import Scores
+from wordtree.sentiment import Model, Scores
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 
 _SCORES = [each.name for each in fields(Scores)]
@@ -33,6 +33,16 @@ def only(segment: Segment, kept: Mask) -> Segment:
         segment.signatures[rows],
         segment.scores and some_scores(segment.scores, kept),
     )
+
+
+def refitted(segment: Segment, posts: pl.DataFrame, model: Model | None) -> Segment:
+    """A segment of what some of its rows have become, which are in order and say which `_row` each was."""
+    kept = np.zeros(segment.posts.height, bool)
+    kept[posts["_row"].to_numpy()] = True
+    some, posts = only(segment, kept), posts.drop("_row")
+    if some.posts.select("text", "lang").equals(posts.select("text", "lang")):
+        return replace(some, posts=posts)
+    return make_segment(posts, model if segment.scores else None)
 
 
 def some_scores(scores: Scores, kept: Mask) -> Scores:

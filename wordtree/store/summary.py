@@ -10,7 +10,7 @@ import polars as pl
 from wordtree.index.corpus import plain_names
 from wordtree.store import parts, sources
 from wordtree.store.collection import Collection
-from wordtree.store.database import FORMAT
+from wordtree.store.database import format_of
 
 _EPOCH = datetime(1970, 1, 1)
 _LANGUAGES_SHOWN = 8
@@ -49,7 +49,7 @@ def summary_of(collection: Collection) -> dict[str, Any]:
             "bytes": db.execute(
                 "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
             ).fetchone()[0],
-            "format": FORMAT,
+            "format": format_of(db),
         }
 
 

@@ -15,6 +15,7 @@ from wordtree.draw.confusion import evaluation_svg, evaluation_text
 from wordtree.errors import WordtreeError
 from wordtree.files import format_of, write_file
 from wordtree.index.corpus import Corpus
+from wordtree.index.corrections import Taught
 from wordtree.index.filters import passing
 from wordtree.options import Filters, Labelling, Look, flag_name
 from wordtree.progress import log
@@ -147,7 +148,7 @@ def _examples(corpus: Corpus, model: Model, given: Mapping[str, Any]) -> Example
         return labelled.by_marks(corpus.posts[rows], emoticons=source.emoticons, hashtags=source.hashtag)
     if column:
         return labelled.by_column(corpus.posts[rows], column, source.labels)
-    corrected = corrected_posts(corpus.taught(model, corpus.corrections))
+    corrected = corrected_posts(corpus.taught(Taught(model, corpus.corrections)))
     if not len(corrected := corrected.only(np.isin(corrected.table["row"].to_numpy(), rows))):
         raise WordtreeError(
             "These posts have no corrections. Name their labels with --label-column, --emoticons or --hashtag."

@@ -1,23 +1,24 @@
-"""All that some inputs' users have taught: their corrections, and the model that was retrained from them."""
+"""All that some inputs' users have taught: their corrections, and the models that were retrained from them.
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
+Each holds for the posts of its own input, whatever else is open.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from wordtree.errors import WordtreeError
-from wordtree.index.corrections import NO_CORRECTIONS
+from wordtree.index.corrections import NO_CORRECTIONS, Taught
 from wordtree.locales import Voice
-from wordtree.options import Reading
 from wordtree.progress import log
 from wordtree.read import Input, expand
 from wordtree.sentiment import Model
 from wordtree.sentiment.teaching.model import OwnModel
 from wordtree.sentiment.teaching.model_file import from_bytes, to_bytes
-from wordtree.store.adding import batches_of
-from wordtree.teach.notebook import HeldBack, Notebook, Version, now
+from wordtree.teach.ledger import Ledger
+from wordtree.teach.notebook import HeldBack, Notebook, SavedModel, Version, now
 from wordtree.teach.places import Place, is_notebook
 
 
@@ -28,111 +29,188 @@ def posts_among(inputs: Sequence[Input]) -> list[Input]:
 
 
 class Lessons:
-    """`corrections` and `model` are as they were when last read or changed here. Callers take turns to change them."""
+    """`taught` is as it was when last read or changed here. Callers take turns to change it.
 
-    def __init__(self, places: Sequence[Place], origin: Model, reading: Reading | None = None) -> None:
-        self.places, self.origin = list(places), origin
-        self.corrections, self.model = NO_CORRECTIONS, origin
+    `places` go by the `_input` of the `rows`, and `origin` is the model that retraining starts from.
+    """
+
+    def __init__(self, places: Mapping[int, Place], origin: Model, rows: pl.DataFrame | None = None) -> None:
+        self.origin, self.taught = origin, Taught(origin)
         self.history: list[Version] = []
-        self.held_back: HeldBack = {}
-        self._reading = reading or Reading()
         self._origin_name = origin.digest if isinstance(origin, OwnModel) else origin.name
-        self._contents: dict[Notebook, tuple[pl.DataFrame, list[Version]]] = {}
-        self._keys: dict[Place, pl.Series] = {}
+        self._is_alone = rows is None or "_input" not in rows
+        parts = {} if rows is None or self._is_alone else rows.partition_by("_input", as_dict=True)
+        self._ledgers = {
+            number: Ledger(
+                place, parts.get((number,), rows if self._is_alone or rows is None else rows.clear())
+            )
+            for number, place in places.items()
+        }
+        self._loaded: dict[Version, tuple[Model, SavedModel]] = {}
+        self._in_use: list[tuple[int, Version]] = []
         self.read()
 
-    @classmethod
-    def of(cls, items: Sequence[Input], origin: Model, reading: Reading | None = None) -> "Lessons":
-        """The lessons of some expanded inputs. `origin` is the model that retraining starts from."""
-        files = [item for item in items if isinstance(item, Path) and os.path.isfile(item)]  # noqa: PTH113
-        return cls([Place.of_file(file) for file in files], origin, reading)
+    def __bool__(self) -> bool:
+        """Whether there is anywhere to keep corrections."""
+        return bool(self._ledgers)
 
     @property
     def versions(self) -> list[Version]:
-        """The retrained models that can be gone back through, oldest first. The last is in use."""
+        """The retrained models that can be gone back through, oldest first."""
         return [version for version in self.history if not version.withdrawn]
+
+    @property
+    def model(self) -> Model:
+        """The latest retrained model, or else the one that they start from."""
+        return self._loaded[self.versions[-1]][0] if self.versions else self.origin
+
+    @property
+    def held_back(self) -> HeldBack:
+        return self._loaded[self.versions[-1]][1].held_back if self.versions else {}
+
+    @property
+    def lost(self) -> int:
+        """How many corrections find no post."""
+        return sum(key is None for ledger in self._ledgers.values() for key, _ in ledger.corrections())
 
     @property
     def paths(self) -> list[Path]:
         """The files that hold corrections, or else those that will."""
-        holding = [book.path for book, (corrections, _) in self._contents.items() if corrections.height]
-        return holding or [place.write for place in self.places]
+        holding = [
+            book.path for ledger in self._ledgers.values() for book, saved in ledger.saved.items() if saved
+        ]
+        return holding or [ledger.place.write for ledger in self._ledgers.values()]
 
-    def announce(self) -> None:
-        """Say what will make results differ from the model's own."""
-        used = [Voice()("{n} correction|{n} corrections", n=self.corrections.height)] * bool(
-            self.corrections.height
-        )
+    def announce(self, verb: str = "Using") -> None:
+        """Say what will make results differ from the model's own, and what cannot."""
+        count, say = self.taught.corrections.n_unique(["_key", "scheme"]), Voice()
+        used = [say("{n} correction|{n} corrections", n=count)] * bool(count)
         used += ["a retrained model"] * bool(self.versions)
         if used:
-            log.info("Using %s, from %s.", " and ".join(used), ", ".join(map(str, self.paths[:3])))
+            log.info("%s %s, from %s.", verb, " and ".join(used), ", ".join(map(str, self.paths[:3])))
+        for ledger in self._ledgers.values():
+            if lost := sum(key is None for key, _ in ledger.corrections()):
+                log.warning("%s: %s", next(iter(ledger.saved)).path, lost_in_words(lost, say))
 
     def read(self) -> bool:
         """Catch up with the files, and say whether anything had changed."""
-        paths = dict.fromkeys(path for place in self.places for path in place.read if os.path.isfile(path))  # noqa: PTH113
-        contents = {book: book.contents(self._origin_name) for book in map(Notebook, paths)}
-        corrections = pl.concat([NO_CORRECTIONS, *(table for table, _ in contents.values())])
-        corrections = corrections.sort("corrected_at", "_key").unique(
-            ["_key", "scheme"], keep="last", maintain_order=True
-        )
-        found = sorted({version for _, versions in contents.values() for version in versions})
-        history = list({version.adopted_at: version for version in found}.values())
-        changed = history != self.history or not corrections.equals(self.corrections)
-        in_use = [version for version in history if not version.withdrawn][-1:]
-        if in_use != self.versions[-1:]:
-            holders = [book for book, (_, versions) in contents.items() if in_use and in_use[0] in versions]
-            self.model, self.held_back = self._load(holders[0], in_use[0]) if holders else (self.origin, {})
-        self._contents, self.corrections, self.history = contents, corrections, history
-        return changed
+        for ledger in self._ledgers.values():
+            ledger.read()
+        found = (version for ledger in self._ledgers.values() for version in ledger.versions)
+        history = {each.adopted_at: each for each in sorted(found) if each.origin == self._origin_name}
+        in_use = [
+            (number, each) for number, ledger in self._ledgers.items() for each in self._used_for(ledger)
+        ]
+        before = self.history, self.taught
+        self.history = list(history.values())
+        if in_use != self._in_use:
+            self._in_use = in_use
+            self._use_models()
+        if not (corrections := self._corrections()).equals(self.taught.corrections):
+            self.taught = replace(self.taught, corrections=corrections)
+        return self.history != before[0] or self.taught is not before[1]
 
     def correct(self, scheme: str, key: int, label: str | None, copies: Sequence[int] = ()) -> None:
-        """Give a post a label, or with None take it back. Either replaces any label that its copies had."""
-        homes = [Notebook(place.write) for place in self._places_of(key)] if label else []
-        for book in dict.fromkeys([*homes, *self._contents]):
-            held = self._contents.get(book, (NO_CORRECTIONS,))[0].filter(scheme=scheme)["_key"]
-            changes: dict[int, str | None] = dict.fromkeys(set(held) & {key, *copies})
-            if book in homes:
-                book.correct(scheme, changes | {key: label})
-            elif changes and (
-                not label or os.access(book.path.parent, os.W_OK) & os.access(book.path, os.W_OK)
-            ):
-                book.correct(scheme, changes)
+        """Give a post a label, or with None take it back, in every input that has it or one of its copies."""
+        for ledger in self._ledgers.values():
+            ledger.correct(scheme, label, dict.fromkeys([key, *copies]))
         self.read()
 
     def adopt(self, model: OwnModel, held_back: HeldBack) -> None:
         """Use a retrained model from now on, for every input that has corrections."""
-        version, data, holding = Version(now(), False), to_bytes(model), set(self.paths)
-        for path in dict.fromkeys(place.write for place in self.places if holding & set(place.read)):
-            Notebook(path).adopt(version, self._origin_name, data, held_back)
+        version, saved = Version(now(), False, self._origin_name), SavedModel(to_bytes(model), held_back)
+        for ledger in self._ledgers.values():
+            if any(ledger.saved.values()):
+                Notebook(ledger.place.write).adopt(version, saved)
         self.read()
 
     def go_back(self) -> None:
         """Stop using the latest retrained model."""
         if not self.versions:
             raise WordtreeError("There is no retrained model to go back from.")
-        for book, (_, versions) in self._contents.items():
-            if self.versions[-1] in versions:
-                book.withdraw(self.versions[-1])
+        for ledger in self._ledgers.values():
+            for version, book in ledger.versions.items():
+                if version.adopted_at == self.versions[-1].adopted_at:
+                    book.withdraw(version)
         self.read()
 
-    def _load(self, book: Notebook, version: Version) -> tuple[Model, HeldBack]:
-        data, held_back = book.model(version)
+    def copy_to(self, collection: Path, *, whole: bool) -> None:
+        """Take it all to the collection that the posts went to. With `whole`, that is a copy of the one input."""
+        target = Notebook(collection)
+        known = {each.adopted_at: each for each in target.contents()[1]}
+        for ledger in self._ledgers.values():
+            made = {each: key for key, each in ledger.corrections() if key is not None}
+            held = target.holding(made.values())
+            if kept := [each._replace(key=key, anchor=None) for each, key in made.items() if key in held]:
+                target.change([], kept)
+            for version, book in ledger.versions.items():
+                saved, there = book.model(version), known.get(version.adopted_at)
+                posts = (
+                    None if version.withdrawn or (whole and saved.posts is None) else ledger.keys(saved.posts)
+                )
+                if there and (there.withdrawn or not (there.size or version.withdrawn)):
+                    continue
+                if there and posts is not None and (earlier := target.model(there).posts) is not None:
+                    posts = pl.concat([earlier, posts.alias(earlier.name)])
+                if posts is None or len(posts):
+                    posts = None if posts is None else posts.unique().sort()
+                    target.adopt(version, saved._replace(posts=posts))
+                    known[version.adopted_at] = replace(version, size=0 if posts is None else len(posts))
+
+    def _used_for(self, ledger: Ledger) -> Iterator[Version]:
+        """The newest first, as far as one that labels all the input's posts."""
+        for version in sorted(ledger.versions, reverse=True):
+            if version.origin == self._origin_name and not version.withdrawn:
+                yield version
+                if not version.size:
+                    return
+
+    def _use_models(self) -> None:
+        self._loaded = {
+            version: self._loaded.get(version) or self._load(self._ledgers[number].versions[version], version)
+            for number, version in self._in_use
+        }
+        model, own = self.origin, []
+        for number, version in self._in_use:
+            retrained, saved = self._loaded[version]
+            keys = None if self._is_alone and not version.size else self._ledgers[number].keys(saved.posts)
+            if keys is None:
+                model = retrained
+            else:
+                own.append((retrained, keys))
+        self.taught = Taught(model, self.taught.corrections, tuple(own))
+
+    def _load(self, book: Notebook, version: Version) -> tuple[Model, SavedModel]:
+        saved = book.model(version)
         try:
-            return from_bytes(data, f"The retrained model in {book.path}"), held_back
+            return from_bytes(saved.data, f"The retrained model in {book.path}"), saved
         except WordtreeError:
             log.warning(
                 "The retrained model in %s is damaged, and is not used. Retrain it in the page.", book.path
             )
-            return self.origin, {}
+            return self.origin, saved._replace(held_back={})
 
-    def _places_of(self, key: int) -> list[Place]:
-        """Those of the inputs that have a post, so that it stays corrected when one of them is opened alone."""
-        if len(self.places) == 1:
-            return self.places
-        for place in self.places:
-            if place.source and place not in self._keys:
-                self._keys[place] = NO_CORRECTIONS["_key"]
-                with suppress(WordtreeError):  # a file that had no posts, or has gone since
-                    batches = batches_of([place.source], self._reading)
-                    self._keys[place] = pl.concat([batch["_key"] for batch in batches])
-        return [place for place, keys in self._keys.items() if (keys == key).any()] or self.places[:1]
+    def _corrections(self) -> pl.DataFrame:
+        rows = [
+            (key, each.scheme, each.label, each.corrected_at, number)
+            for number, ledger in self._ledgers.items()
+            for key, each in ledger.corrections()
+            if key is not None
+        ]
+        if not rows:
+            return NO_CORRECTIONS
+        table = pl.DataFrame(rows, {**NO_CORRECTIONS.schema, "corrected_at": pl.String}, orient="row")
+        table = table.with_columns(
+            pl.col("corrected_at").str.to_datetime("%+", time_unit="us", time_zone="UTC")
+        )
+        return table.sort("corrected_at", "_key").unique(
+            ["_key", "scheme", "_input"], keep="last", maintain_order=True
+        )
+
+
+def lost_in_words(count: int, say: Voice) -> str:
+    return say(
+        "{n} correction finds no post: its row was changed or removed. It is kept, and not used."
+        "|{n} corrections find no post: their rows were changed or removed. They are kept, and not used.",
+        n=count,
+    )

@@ -1,23 +1,33 @@
 """Corrections and retrained models in one SQLite file: a collection, or a file of the same format without posts."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from wordtree.errors import WordtreeError
-from wordtree.index.corrections import NO_CORRECTIONS
-from wordtree.store.changes import signed
-from wordtree.store.database import Database
+from wordtree.store.changes import held
+from wordtree.store.database import Database, since_format_2
 
 KEPT_MODELS = 10
 HeldBack = dict[int, tuple[str, float]]
 """By a post's fingerprint, the label and confidence that it got while it was held back from training."""
+
+
+class Correction(NamedTuple):
+    key: int
+    scheme: str
+    label: str
+    corrected_at: str
+    anchor: str | None = None
+    """What finds the post again in a file that has changed. A collection's keys never do."""
 
 
 @dataclass(frozen=True, order=True)
@@ -26,10 +36,21 @@ class Version:
 
     adopted_at: str
     withdrawn: bool
+    origin: str
+    """The name of the model that it was retrained from."""
+    size: int = 0
+    """How many of a collection's posts it came with, and labels. With 0 it labels them all."""
 
     @property
     def time(self) -> datetime:
         return datetime.fromisoformat(self.adopted_at)
+
+
+class SavedModel(NamedTuple):
+    data: bytes
+    held_back: HeldBack
+    posts: pl.Series | None = None
+    """The keys of the posts that it labels, unless it labels them all."""
 
 
 def now() -> str:
@@ -42,51 +63,65 @@ class Notebook:
 
     path: Path
 
-    def contents(self, origin: str) -> tuple[pl.DataFrame, list[Version]]:
-        """The corrections, and the models that were retrained from one of this name."""
-        with closing(Database(self.path, create=False)) as database, database.reading() as db:
-            rows = db.execute("SELECT key, scheme, label, corrected_at FROM corrections").fetchall()
-            models = db.execute(
-                "SELECT adopted_at, withdrawn FROM models WHERE origin = ?", (origin,)
+    def contents(self) -> tuple[list[Correction], list[Version]]:
+        with self._reading() as db:
+            anchor, posts = since_format_2(db, "anchor", "posts")
+            rows = db.execute(
+                f"SELECT key, scheme, label, corrected_at, {anchor} FROM corrections"
             ).fetchall()
-        schema = dict.fromkeys(NO_CORRECTIONS.columns, pl.String) | {"_key": pl.Int64}
-        table = pl.DataFrame(rows, schema=schema, orient="row").with_columns(
-            pl.col("_key").reinterpret(signed=False),
-            pl.col("corrected_at").str.to_datetime("%+", time_unit="us", time_zone="UTC"),
-        )
-        return table, [Version(time, bool(withdrawn)) for time, withdrawn in models]
+            models = db.execute(f"SELECT adopted_at, withdrawn, origin, length({posts}) / 8 FROM models")
+            versions = [Version(time, bool(gone), origin, size or 0) for time, gone, origin, size in models]
+        return [Correction(key % 2**64, *rest) for key, *rest in rows], sorted(versions)
 
-    def model(self, version: Version) -> tuple[bytes, HeldBack]:
-        """A model's file, and how it did on the corrections that it learnt from."""
-        with closing(Database(self.path, create=False)) as database, database.reading() as db:
-            query = "SELECT data, held_back FROM models WHERE adopted_at = ?"
-            data, said = db.execute(query, (version.adopted_at,)).fetchone() or (b"", "[]")
-        return data, {key: (label, confidence) for key, label, confidence in json.loads(said)}
+    def model(self, version: Version) -> SavedModel:
+        with self._reading() as db:
+            query = (
+                f"SELECT data, held_back, {since_format_2(db, 'posts')[0]} FROM models WHERE adopted_at = ?"
+            )
+            data, said, posts = db.execute(query, (version.adopted_at,)).fetchone() or (b"", "[]", None)
+        held_back = {key: (label, confidence) for key, label, confidence in json.loads(said)}
+        return SavedModel(data, held_back, pl.Series(np.frombuffer(posts, "<u8")) if posts else None)
 
-    def correct(self, scheme: str, labels: Mapping[int, str | None]) -> None:
-        """Set the labels of posts, by `_key`. None takes a correction back."""
-        keys = signed(pl.Series(list(labels), dtype=pl.UInt64))
+    def holding(self, keys: Iterable[int]) -> set[int]:
+        """Those of some keys whose posts a collection has."""
+        with self._reading() as db:
+            return set(held(db, pl.Series(list(keys), dtype=pl.UInt64))["_key"])
+
+    def change(self, dropped: Sequence[Correction], made: Sequence[Correction]) -> None:
+        """Of two corrections of one post, the later stays."""
         with self._writing() as db:
-            for key, label in zip(keys, labels.values(), strict=True):
-                db.execute("DELETE FROM corrections WHERE key = ? AND scheme = ?", (key, scheme))
-                if label is not None:
-                    db.execute("INSERT INTO corrections VALUES (?, ?, ?, ?)", (key, scheme, label, now()))
+            query = "DELETE FROM corrections WHERE key = ? AND scheme = ?"
+            db.executemany(query, ((_signed(each.key), each.scheme) for each in dropped))
+            db.executemany(
+                "INSERT INTO corrections VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET label = excluded.label, "
+                "corrected_at = excluded.corrected_at, anchor = excluded.anchor "
+                "WHERE excluded.corrected_at > corrected_at",
+                ((_signed(key), *rest) for key, *rest in made),
+            )
 
-    def adopt(self, version: Version, origin: str, data: bytes, held_back: HeldBack) -> None:
-        said = json.dumps([(key, *verdict) for key, verdict in held_back.items()])
+    def adopt(self, version: Version, model: SavedModel) -> None:
+        said = json.dumps([(key, *verdict) for key, verdict in model.held_back.items()])
+        posts = None if model.posts is None else model.posts.to_numpy().astype("<u8").tobytes()
         with self._writing() as db:
-            db.execute("INSERT INTO models VALUES (?, ?, 0, ?, ?)", (version.adopted_at, origin, said, data))
+            values = (version.adopted_at, version.origin, version.withdrawn, said, model.data, posts)
+            db.execute("REPLACE INTO models VALUES (?, ?, ?, ?, ?, ?)", values)
+            own = "FROM models WHERE origin = ?1 AND posts IS NULL"
             db.execute(
-                "DELETE FROM models WHERE origin = ?1 AND adopted_at NOT IN "
-                "(SELECT adopted_at FROM models WHERE origin = ?1 ORDER BY withdrawn, adopted_at DESC LIMIT ?2)",
-                (origin, KEPT_MODELS),
+                f"DELETE {own} AND adopted_at NOT IN "
+                f"(SELECT adopted_at {own} ORDER BY withdrawn, adopted_at DESC LIMIT ?2)",
+                (version.origin, KEPT_MODELS),
             )
 
     def withdraw(self, version: Version) -> None:
         """Keep only its date, which stops a schedule from learning the same corrections again."""
         with self._writing() as db:
-            query = "UPDATE models SET withdrawn = 1, data = x'', held_back = '[]' WHERE adopted_at = ?"
+            query = "UPDATE models SET withdrawn = 1, data = x'', held_back = '[]', posts = NULL WHERE adopted_at = ?"
             db.execute(query, (version.adopted_at,))
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with closing(Database(self.path, create=False)) as database, database.reading() as db:
+            yield db
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
@@ -98,3 +133,7 @@ class Notebook:
             ) from None
         with closing(Database(self.path, create=True)) as database, database.writing() as db:
             yield db
+
+
+def _signed(key: int) -> int:
+    return key - (key >> 63 << 64)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,10 @@ import click
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
+from wordtree.read import Input
+from wordtree.read.identity import IS_POST, digests
 from wordtree.store import is_collection
+from wordtree.teach.first_format import first_keys
 
 SUFFIX = ".corrections"
 HOME_VARIABLE = "WORDTREE_HOME"
@@ -18,10 +22,14 @@ _LONGEST_NAME = 200  # Most file systems allow 255 bytes, and SQLite adds a few.
 
 @dataclass(frozen=True)
 class Place:
-    source: Path | None
-    """The file of posts, if there is one."""
     read: tuple[Path, ...]
     write: Path
+    collection: Path | None = None
+    """The input itself, if it is one."""
+
+    @property
+    def exists(self) -> bool:
+        return any(map(os.path.isfile, self.read))
 
     @classmethod
     def of_file(cls, file: Path) -> "Place":
@@ -35,13 +43,21 @@ class Place:
             # An upgrade would take away what is kept among installed files.
             and real.parent.name != "wordtree_samples"
         )
-        return cls(file, (near, far), near if usable else far)
+        return cls((near, far), near if usable else far, real if is_collection(file) else None)
 
     @classmethod
-    def of_posts(cls, name: str, keys: pl.Series) -> "Place":
-        """For an upload or a pipe, which is known again by its posts."""
-        path = _at_home(name, keys.sort().to_numpy().tobytes())
-        return cls(None, (path,), path)
+    def of_rows(cls, name: str, rows: pl.DataFrame) -> "Place":
+        """For an upload or a pipe, which is known again by its texts. Format 1 knew it by its posts' keys."""
+        posts = rows.filter(IS_POST)
+        first = pl.concat([first_keys(each) for each in posts.partition_by("_file") or [posts]]).unique()
+        paths = [_at_home(name, keys.sort().to_numpy().tobytes()) for keys in (digests(posts["text"]), first)]
+        return cls(tuple(paths), paths[0])
+
+
+def places_of(items: Sequence[Input]) -> dict[int, Place]:
+    """The place of each expanded input that is a file, by its number."""
+    files = {number: item for number, item in enumerate(items) if isinstance(item, Path)}
+    return {number: Place.of_file(file) for number, file in files.items() if os.path.isfile(file)}  # noqa: PTH113
 
 
 def is_notebook(item: object) -> bool:

@@ -44,8 +44,10 @@ class Attempt:
         return dict(zip(Examples(self.new.table).fingerprints.tolist(), said, strict=True))
 
 
-def retrain(corpus: Corpus, origin: Model, held_back: HeldBack, *, from_confident: bool = False) -> Attempt:
-    """Teach `origin` all the corrections afresh. The corpus's own model is the one to beat."""
+def retrain(
+    corpus: Corpus, origin: Model, latest: Model, held_back: HeldBack, *, from_confident: bool = False
+) -> Attempt:
+    """Teach `origin` all the corrections afresh. The `latest` model is the one to beat."""
     examples = corrected_posts(corpus)
     start = as_own(origin)
     if start is None:
@@ -59,7 +61,7 @@ def retrain(corpus: Corpus, origin: Model, held_back: HeldBack, *, from_confiden
     ]
     learn = partial(fit, start=starting_point(examples, start.method, start, ()), company=company)
     return Attempt(
-        learn(examples), Evaluation.held_back(learn, examples), measured(corpus.model, held_back, examples)
+        learn(examples), Evaluation.held_back(learn, examples), measured(latest, held_back, examples)
     )
 
 

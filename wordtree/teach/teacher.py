@@ -38,14 +38,14 @@ class Teacher:
         self._untaught, self._changed = corpus, changed
         self._showing, self._saving, self._training = threading.Lock(), threading.RLock(), threading.Lock()
         self._tried: object = None
-        self.corpus = corpus.taught(lessons.model, lessons.corrections)
+        self.corpus = corpus.taught(lessons.taught)
         self._score_ahead()
 
     def follow(self, corpus: Corpus | None = None) -> None:
         """Show the lessons on a newer snapshot of the posts, or on the same one."""
         with self._showing:
             earlier, self._untaught = self.corpus, corpus or self._untaught
-            self.corpus = self._untaught.taught(self.lessons.model, self.lessons.corrections, earlier)
+            self.corpus = self._untaught.taught(self.lessons.taught, earlier)
         self._changed()
         if self.corpus.model is not earlier.model:
             self._score_ahead()
@@ -75,8 +75,10 @@ class Teacher:
             raise WordtreeError("The model is being retrained already. Try again in a moment.")
         try:
             with self._saving:
-                corpus, held_back = self.corpus, self.lessons.held_back
-            attempt = retrain(corpus, self.lessons.origin, held_back, from_confident=self.from_confident)
+                corpus, latest, held_back = self.corpus, self.lessons.model, self.lessons.held_back
+            attempt = retrain(
+                corpus, self.lessons.origin, latest, held_back, from_confident=self.from_confident
+            )
             scores = (attempt.new.macro_recall, attempt.old.macro_recall)
             with self._saving:
                 in_use = getattr(self.lessons.model, "digest", None) == attempt.model.digest
@@ -97,7 +99,7 @@ class Teacher:
     def retrain_if_due(self) -> Outcome | None:
         """For a schedule. It waits for new corrections, so a model that the user took back stays away."""
         self.catch_up()
-        corrections, history = self.lessons.corrections, self.lessons.history
+        corrections, history = self.lessons.taught.corrections, self.lessons.history
         latest = corrections["corrected_at"].max()
         if not isinstance(latest, datetime):
             return None

@@ -20,11 +20,15 @@ def make_sources(
     keywords: Sequence[Keyword], collecting: Collecting, reading: Reading, samples: Sequence[str] = ()
 ) -> list[Source]:
     """The sources that the options ask for. Nothing is contacted yet."""
-    named = list(dict.fromkeys(_kind_and_address(each) for each in collecting.source or ("bluesky",)))
+    given = [_kind_and_address(each) for each in collecting.source or ("bluesky",)]
+    # One file may be named by several paths.
+    named = list(
+        {(kind, os.path.realpath(it) if kind == "file" else it): (kind, it) for kind, it in given}.values()
+    )
     kinds = [kind for kind, _ in named]
     if len(named) > MAX_SOURCES or kinds.count("x") > 1:
         raise WordtreeError(f"Watch at most {MAX_SOURCES} sources at once, and X only once.")
-    maker = _Maker(keywords, collecting, kinds.count("mastodon") == 1)
+    maker = _Maker(keywords, collecting, reading, kinds.count("mastodon") == 1)
     sources = [maker.make(kind, where) for kind, where in named if kind not in ("replay", "samples")]
     inputs = [where for kind, where in named if kind == "replay"]
     if inputs or "samples" in kinds:
@@ -58,8 +62,15 @@ def _kind_and_address(given: str) -> tuple[str, str]:
 
 
 class _Maker:
-    def __init__(self, keywords: Sequence[Keyword], options: Collecting, one_mastodon: bool) -> None:
-        self.keywords, self.options, self.one_mastodon = keywords, options, one_mastodon
+    def __init__(
+        self, keywords: Sequence[Keyword], options: Collecting, reading: Reading, one_mastodon: bool
+    ) -> None:
+        self.keywords, self.options, self.reading, self.one_mastodon = (
+            keywords,
+            options,
+            reading,
+            one_mastodon,
+        )
         self.poll = seconds("poll", options.poll) if options.poll else None
 
     def make(self, kind: str, where: str) -> Source:
@@ -85,4 +96,4 @@ class _Maker:
                 return XStream(api) if self.options.x_mode == "stream" else XSearch(api, self.poll)
         from wordtree.live.sources.lines import GrowingFile, Stdin
 
-        return Stdin() if kind == "-" else GrowingFile(Path(where).expanduser())
+        return Stdin(self.reading) if kind == "-" else GrowingFile(Path(where).expanduser(), self.reading)

@@ -1,133 +1,244 @@
 """Posts that another program writes a line at a time: to stdin, or to a file that keeps growing."""
 
-import csv
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import queue
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
-import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from wordtree.errors import WordtreeError
-from wordtree.live.source import Delivery, Link, RetryError, Source, StopError, Words
-from wordtree.read.limits import LINE_BYTES, POST_CHARACTERS
+from wordtree.live.source import Delivery, Link, RetryError, Source, Words
+from wordtree.options import Reading
+from wordtree.read.formats import NOT_POSTS
+from wordtree.read.growing import HEAD_BYTES, GrowingText, Growth
+from wordtree.read.payloads import TOO_DEEP
+from wordtree.store.sources import Bookmark
 
-_BLOCK = 1 << 16
+# A row that has not ended after this many seconds is read as it stands.
+PATIENCE = 2.0
+_BLOCK = 1 << 20
 _LOOK_AGAIN = 0.1
 _GROWING = {"", ".json", ".jsonl", ".ndjson", ".txt", ".log", ".csv", ".tsv"}
-_DELIMITERS = {".csv": ",;", ".tsv": "\t"}
+_UNREADABLE = ("damaged", "with the wrong number of fields", TOO_DEEP)
+_COMPARED_AT_END = 4096
+
+
+class _Reader:
+    """Sends the posts of one text as it grows. `cursor` says how far it has been read."""
+
+    def __init__(
+        self, link: Link, text: GrowingText, cursor: Callable[[GrowingText], dict[str, Any]] = lambda _: {}
+    ) -> None:
+        self.link, self.text, self._cursor = link, text, cursor
+        self.again = False
+        """Whether an earlier run has stored what is now being read."""
+        self._grown = self._kept_up = time.monotonic()
+        self._refused: tuple[int, WordtreeError] | None = None
+
+    def add(self, block: bytes) -> None:
+        self.text.add(block)
+        self._grown = time.monotonic()
+        self.send()
+
+    def send(self, *, to_end: bool = False) -> None:
+        if (growth := self._read(to_end=to_end)) is None:
+            return
+        link = self.link
+        link.connected()
+        if self.again:
+            link.send(Delivery(posts=growth.rows, again=True))
+            return
+        for warning in growth.warnings:
+            link.note(Words(warning[0].upper() + warning[1:]))
+        if unreadable := sum(growth.skipped[reason] for reason in _UNREADABLE):
+            link.skip(unreadable)
+        if strays := growth.skipped[NOT_POSTS]:
+            link.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
+        link.send(Delivery(posts=growth.rows, retracted=growth.retracted, cursor=self._cursor(self.text)))
+
+    def _read(self, *, to_end: bool) -> Growth | None:
+        now, text = time.monotonic(), self.text
+        half_line = to_end or now - self._grown > PATIENCE
+        if self._refused and self._refused[0] == text.size and not to_end:
+            # A header is soon followed by rows, and an ambiguous date by a plain one. If not, say what is wrong.
+            if half_line and not self.link.words:
+                self.link.waiting_for_more(Words(str(self._refused[1])))
+            return None
+        try:
+            growth = text.read(half_line=half_line, open_quote=half_line or now - self._kept_up > PATIENCE)
+        except WordtreeError as error:
+            self._refused = text.size, error
+            if to_end and not self.again:
+                self.link.note(Words(str(error)))
+            return None
+        if growth or text.read_to == text.size:
+            self._refused, self._kept_up = None, now
+        return growth
+
+    def read_on(self, file: IO[bytes], end: int | None = None) -> None:
+        """From where it has got to in a file, to an offset or to the file's end."""
+        while not self.link.stopping:
+            # The head is read again with every tail, so it is kept short.
+            most = _BLOCK if self.text.size > HEAD_BYTES else HEAD_BYTES + _COMPARED_AT_END
+            file.seek(self.text.size)
+            if not (block := file.read(most if end is None else min(most, end - self.text.size))):
+                return
+            self.add(block)
 
 
 class Stdin(Source):
     name, local = "standard input", True
 
+    def __init__(self, options: Reading) -> None:
+        self._options = options
+
     def collect(self, link: Link) -> None:
         link.connected()
-        # Not through sys.stdin, whose lock this thread would still hold when the program ends.
-        blocks = iter(lambda: os.read(0, _BLOCK), b"")
-        for record in _records(_Lines(blocks), link):
-            link.send(Delivery([record]))
+        blocks: queue.Queue[bytes] = queue.Queue(16)
+
+        def listen() -> None:
+            # Not through sys.stdin, whose lock this thread would still hold when the program ends.
+            with suppress(OSError):
+                for block in iter(lambda: os.read(0, HEAD_BYTES), b""):
+                    blocks.put(block)
+            blocks.put(b"")
+
+        threading.Thread(target=listen, name="stdin", daemon=True).start()
+        reader = _Reader(link, GrowingText(self.name, self._options, secrets.randbits(64)))
+        while not link.stopping:
+            try:
+                arrived = [blocks.get(timeout=_LOOK_AGAIN)]
+            except queue.Empty:
+                reader.send()
+                continue
+            arrived += [blocks.get() for _ in range(blocks.qsize() * (reader.text.size > HEAD_BYTES))]
+            reader.add(b"".join(arrived))
+            if not arrived[-1]:
+                return reader.send(to_end=True)
+        return None
 
 
 class GrowingFile(Source):
-    """Follows the name, so a log that is rotated or emptied is read on from its new start."""
+    """Follows the name. A file that no longer starts with what was read has been rotated or edited."""
 
     local = True
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.name = path, f"file {path}"
+    def __init__(self, path: Path, options: Reading) -> None:
+        self.path, self.name, self._options = path, f"file {path}", options
         if path.suffix.lower() not in _GROWING or os.path.isdir(path):  # noqa: PTH112
             raise WordtreeError(
                 f"Only JSON lines, CSV or plain text can be followed. Try --source replay:{path}."
             )
 
+    def bookmark_among(self, bookmarks: Mapping[str, Bookmark]) -> Bookmark:
+        """The latest for this file, by whichever path it was named."""
+        paths = {name: name.removeprefix("file ") for name in bookmarks if name.startswith("file ")}
+        ours = [
+            bookmarks[name]
+            for name, path in paths.items()
+            if os.path.realpath(path) == os.path.realpath(self.path)
+        ]
+        return max(ours, key=lambda each: each.cursor.get("time", 0), default=Bookmark())
+
     def collect(self, link: Link) -> None:
-        while not link.stopping:
-            try:
+        try:
+            while not link.stopping:
                 with self.path.open("rb", buffering=0) as file:
                     link.connected()
-                    self._follow(file, link)
-            except OSError as error:
-                raise RetryError(
-                    "network", Words("Cannot read the file: {reason}.", reason=error.strerror)
-                ) from None
+                    self._follow(self._resumed(file, link), file, link)
+        except OSError as error:
+            raise RetryError(
+                "network", Words("Cannot read the file: {reason}.", reason=error.strerror)
+            ) from None
 
-    def _follow(self, file: IO[bytes], link: Link) -> None:
-        done = link.cursor.get("offset", 0)
-        # The same start means the same file, and the posts up to the cursor are already stored.
-        head = file.read(min(done, _BLOCK))
-        if xxh3_64_hexdigest(head) != link.cursor.get("head") or os.fstat(file.fileno()).st_size < done:
-            done = 0
-        file.seek(0)
-        lines = _Lines(self._blocks(file, link))
-        for record in _records(lines, link, _DELIMITERS.get(self.path.suffix.lower())):
-            if lines.offset <= done:
-                link.send(Delivery([record], again=True))
-            elif not link.stopping:  # The last line may be only half written.
-                link.send(Delivery([record], cursor={"offset": lines.offset, "head": lines.head()}))
-        link.send(Delivery(cursor={} if link.stopping else {"offset": 0}))
+    def _resumed(self, file: IO[bytes], link: Link) -> _Reader:
+        """A reader for the file. If the cursor is in one that it has replaced, the rest of that is read first."""
+        cursor = dict(link.cursor)
+        if not cursor.get("offset"):
+            return self._reader(file, link)
+        if _reaches(file, cursor):
+            return self._reader(file, link, cursor)
+        others = sorted(self._neighbours(), key=os.path.getmtime, reverse=True)
+        found = next((place for place, path in enumerate(others) if self._finished(path, link, cursor)), None)
+        since = cursor.get("time", 0)
+        later = [path for path in others[:found] if path.stat().st_mtime > since]
+        if not cursor.get("left") and (found is None or later):
+            link.missed(
+                since or time.time(), time.time(), "The file was replaced, so its last lines may be missing."
+            )
+        link.send(Delivery(cursor={"offset": 0}))
+        return self._reader(file, link)
 
-    def _blocks(self, file: IO[bytes], link: Link) -> Iterator[bytes]:
+    def _neighbours(self) -> Iterator[Path]:
+        """Where a rotated file may be: `posts.jsonl.1`, or `posts-2026-09-14.jsonl`."""
+        for path in self.path.parent.iterdir():
+            # Opening a collection here would drop the locks that this process has on it.
+            is_ours = ".wordtree" in path.name or ".corrections" in path.name
+            if path != self.path and path.name.startswith(self.path.stem) and not is_ours and path.is_file():
+                yield path
+
+    def _finished(self, path: Path, link: Link, cursor: dict[str, Any]) -> bool:
+        """Read the rest of a file, if it is the one that the cursor is in."""
+        with ExitStack() as stack, suppress(OSError):
+            if _reaches(old := stack.enter_context(path.open("rb", buffering=0)), cursor):
+                reader = self._reader(old, link, cursor)
+                reader.read_on(old)
+                reader.send(to_end=True)
+                return True
+        return False
+
+    def _reader(self, file: IO[bytes], link: Link, cursor: dict[str, Any] | None = None) -> _Reader:
+        text = GrowingText(str(self.path), self._options, (cursor or {}).get("file") or secrets.randbits(64))
+        reader = _Reader(
+            link, text, lambda text: _cursor(file, text.read_to) | {"file": text.file, "left": False}
+        )
+        if cursor:
+            reader.again = True
+            reader.read_on(file, cursor["offset"])
+            reader.send(to_end=True)
+            reader.again = False
+        return reader
+
+    def _follow(self, reader: _Reader, file: IO[bytes], link: Link) -> None:
+        """Until the file is no longer the one that has the name, or no longer has what was read."""
+        seen = _cursor(file, reader.text.size)
         while not link.stopping:
-            if block := file.read(_BLOCK):
-                yield block
-                continue
             mine = os.fstat(file.fileno())
             named = self.path.stat() if self.path.exists() else mine
-            if mine.st_size < file.tell() or (named.st_ino != mine.st_ino and mine.st_size == file.tell()):
-                return
+            if not _reaches(file, seen):
+                break
+            reader.read_on(file)
+            seen = _cursor(file, reader.text.size)
+            if not os.path.samestat(mine, named) and named.st_size:
+                with self.path.open("rb") as successor:
+                    # An editor saves a file by replacing it, and its last line may go on there.
+                    if not _reaches(successor, seen):
+                        reader.send(to_end=True)
+                break
+            reader.send()
+            link.wait(_LOOK_AGAIN)
+        link.send(Delivery(cursor={"left": not link.stopping, "time": time.time()}))
+        while not link.stopping and not self.path.stat().st_size:
             link.wait(_LOOK_AGAIN)
 
 
-class _Lines:
-    """Whole lines from blocks of bytes, and how far they reach."""
+def _cursor(file: IO[bytes], offset: int) -> dict[str, Any]:
+    """What tells whether a file, up to an offset, is the one that was read."""
 
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self._blocks, self.offset = blocks, 0
-        self._head = b""
+    def digest(start: int, end: int) -> str:
+        file.seek(start)
+        return xxh3_64_hexdigest(file.read(end - start))
 
-    def head(self) -> str:
-        return xxh3_64_hexdigest(self._head)
-
-    def __iter__(self) -> Iterator[str]:
-        rest = bytearray()
-        for block in self._blocks:
-            rest += block
-            if b"\n" in block:
-                *lines, rest = rest.split(b"\n")
-                yield from (self._counted(line + b"\n") for line in lines)
-            elif len(rest) > LINE_BYTES:
-                raise StopError("A line is over {n} MB. Give one post a line.", n=LINE_BYTES >> 20)
-        if rest:
-            yield self._counted(rest)
-
-    def _counted(self, line: bytearray) -> str:
-        if b"\0" in line and not self.offset:
-            raise StopError("This is not text in UTF-8. Convert it, or use replay: for a finished file.")
-        self._head += line[: _BLOCK - len(self._head)]
-        self.offset += len(line)
-        return line.decode("utf-8-sig", errors="replace")
+    head, end = digest(0, min(offset, HEAD_BYTES)), digest(max(offset - _COMPARED_AT_END, 0), offset)
+    return {"offset": offset, "head": head, "end": end, "time": time.time()}
 
 
-def _records(lines: _Lines, link: Link, delimiters: str | None = None) -> Iterator[Any]:
-    """The first line says whether these are JSON values or plain posts, or names a table's columns."""
-    texts = iter(lines)
-    first = next((line for line in texts if line.strip()), None)
-    if first is None:
-        return
-    texts = chain([first], texts)
-    if delimiters:
-        csv.field_size_limit(max(csv.field_size_limit(), POST_CHARACTERS))
-        rows = csv.DictReader(texts, delimiter=max(delimiters, key=first.count))
-        yield from ({name: cell for name, cell in row.items() if name and cell} for row in rows)
-    elif not first.lstrip().startswith(("{", "[{")):
-        yield from ({"text": line.strip()} for line in texts if line.strip())
-    else:
-        for line in texts:
-            try:
-                if line.strip():
-                    yield msgspec.json.decode(line)
-            except (msgspec.DecodeError, RecursionError):
-                link.skip()
+def _reaches(file: IO[bytes], cursor: dict[str, Any]) -> bool:
+    found = _cursor(file, cursor["offset"])
+    return all(found[name] == cursor.get(name, found[name]) for name in ("head", "end"))

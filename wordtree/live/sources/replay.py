@@ -4,14 +4,14 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.errors import NoHitsError
 from wordtree.live.source import Delivery, Link, Source
+from wordtree.opening import batches_of
 from wordtree.options import Reading
-from wordtree.read import expand, superseded
-from wordtree.read.table import joined
-from wordtree.store.adding import batches_of
+from wordtree.read import expand, settled
 from wordtree.text.keyword import Keyword
 
 _POSTS_A_SECOND = 4
@@ -28,10 +28,12 @@ class Replay(Source):
         self, name: str, inputs: Sequence[str], keyword: Keyword, reading: Reading, speed: float | None
     ) -> None:
         self.name, self.speed = name, speed
-        posts = joined(batches_of(expand(inputs), reading))
-        posts = posts.filter(~superseded(posts) & keyword.may_match(posts["text"]))
+        posts = settled(batches_of(expand(inputs), reading))
+        # They are settled among themselves, so to a collection they are one file.
+        posts = posts.filter(keyword.may_match(posts["text"])).with_columns(_file=pl.col("_file").min())
         if not posts.height:
             raise NoHitsError("None of the posts to replay has the keyword. Try another.")
+        self._as_read = posts
         self.posts = posts.sort("created_at", nulls_last=True, maintain_order=True)
         times = self.posts["created_at"].dt.epoch("us").fill_null(strategy="forward").fill_null(0)
         self._times: NDArray[np.float64] = times.to_numpy() / 1e6
@@ -40,6 +42,7 @@ class Replay(Source):
 
     def collect(self, link: Link) -> None:
         link.connected()
+        link.send(Delivery(posts=self._as_read, again=True))
         total = self.posts.height
         sent = link.cursor.get("sent", 0) if link.cursor.get("of") == total else 0
         due, began = self._due(sent), time.monotonic()
