@@ -306,3 +306,11 @@ def test_feeling_towards_the_keyword(text):
     assert posts.kwic("acme|bolt").table.sort("match")["sentiment"].to_list() == ["negative", "positive"]
     assert posts.kwic("acme|bolt", sentiment="positive").table["match"].to_list() == ["Bolt"]
     assert posts.draw("acme").to_dict()["sentiment"]["negative"] == 1
+
+
+def test_branches_are_ordered_by_the_net_sentiment_of_their_scored_hits():
+    moods = {"tea soothes": ["positive"] * 2 + [None] * 8, "tea warms": ["positive", "neutral"]}
+    posts = [{"text": text, "mood": mood} for text in moods for mood in moods[text]]
+    tree = wordtree.load(posts, label_column="mood").draw("tea", order="sentiment").to_dict()
+    assert [each["text"] for each in tree["after"]["children"]] == ["warms", "soothes"]
+    assert tree["after"]["children"][1]["sentiment"]["unscored"] == 8

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from wordtree.sentiment.scores import net_sentiment
+
 INKS = {
     "paper": ("#ffffff", "#15181d"),
     "text": ("#1a1e25", "#eef1f5"),
@@ -41,8 +43,7 @@ def inks_of(scheme: str, labels: Mapping[str, int]) -> dict[str, str]:
 def verdict(scheme: str, counts: Mapping[str, int]) -> tuple[str, str | None]:
     """The ink of a word with these counts, and the label that clearly prevails in it, if one does."""
     if scheme == "sentiment":
-        scored = sum(counts.values()) - counts["unscored"]
-        net = (counts["positive"] - counts["negative"]) / max(scored, 1)
+        net = net_sentiment(counts)
         label = "positive" if net > 0 else "negative"
         if abs(net) < CLEAR:
             return "plain", None

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordtree.arrays import Ints
+from wordtree.sentiment.scores import net_sentiment, scored_count
 
 ALPHA = 0.05
 # With fewer posts than this, scores of -1, 0 and 1 are too coarse for a test to be trusted.
@@ -38,12 +39,11 @@ def share_of(part: int, whole: int) -> Estimate:
 
 
 def net_score(sentiment: Mapping[str, int]) -> Estimate:
-    """The share of scored posts that are positive less the share that are negative: their mean score.
+    """Net sentiment, which is the scored posts' mean score.
 
     The interval adds one imagined post to each side (Bonett and Price), so a few alike are not a certainty.
     """
-    scored = sum(sentiment.values()) - sentiment["unscored"]
-    value = (sentiment["positive"] - sentiment["negative"]) / max(scored, 1)
+    scored, value = scored_count(sentiment), net_sentiment(sentiment)
     good, bad = ((sentiment[label] + 1) / (scored + 2) for label in ("positive", "negative"))
     reach = _Z * math.sqrt((good + bad - (good - bad) ** 2) / (scored + 2))
     return Estimate(value, max(good - bad - reach, -1), min(good - bad + reach, 1), scored)

@@ -1,5 +1,6 @@
 """What every sentiment model gives back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Protocol
@@ -56,6 +57,15 @@ class Model(Protocol):
     def score(self, tokens: Tokens, langs: pl.Series | None = None) -> Scores:
         """Score posts. `langs` holds the primary language subtags that their file gave, or nulls."""
         ...
+
+
+def scored_count(counts: Mapping[str, int]) -> int:
+    return sum(counts.values()) - counts["unscored"]
+
+
+def net_sentiment(counts: Mapping[str, int]) -> float:
+    """The share of the scored that are positive less the share that are negative, or 0 if none is scored."""
+    return (counts["positive"] - counts["negative"]) / max(scored_count(counts), 1)
 
 
 def softmax(logits: Floats) -> Floats:

@@ -11,6 +11,7 @@ from wordtree.index.filters import moment, time_zone
 from wordtree.index.hits import Hits
 from wordtree.index.labels import SENTIMENT
 from wordtree.options import Shape
+from wordtree.sentiment.scores import net_sentiment
 from wordtree.tree.grow import Branch, Side
 from wordtree.tree.wording import Speller, reads_right_to_left
 
@@ -21,7 +22,7 @@ DIRECTIONS = {"after": 1, "before": -1}
 _ORDERS: dict[str, Callable[[dict[str, Any]], float]] = {
     "count": lambda node: -node["count"],
     "alphabet": lambda node: 0,
-    "sentiment": lambda node: (node["sentiment"]["positive"] - node["sentiment"]["negative"]) / node["count"],
+    "sentiment": lambda node: net_sentiment(node["sentiment"]),
 }
 _TOTALS = ("keyword", "hits", "posts", "copies", "sentiment")
 _NODE_KEYS = ("text", "count", "ended", "hidden", "authors", "sample")
