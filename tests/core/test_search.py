@@ -314,3 +314,51 @@ def test_branches_are_ordered_by_the_net_sentiment_of_their_scored_hits():
     tree = wordtree.load(posts, label_column="mood").draw("tea", order="sentiment").to_dict()
     assert [each["text"] for each in tree["after"]["children"]] == ["warms", "soothes"]
     assert tree["after"]["children"][1]["sentiment"]["unscored"] == 8
+
+
+SIGNED = ["vitamin C", "C++", "C#", "5", "$5", "£5", "5€", "5%", "-5", "−5", "+5", "Disney+", "#Disney+"]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "found"),
+    [
+        ("c++", ["C++"]),
+        ("C#", ["C#"]),
+        ("C+", []),
+        ("c", ["C", "C++", "C#"]),
+        ("$5", ["$5"]),
+        ("5%", ["5%"]),
+        ("-5", ["-5", "−5"]),
+        ("5", SIGNED[3:11]),
+        ("5*", SIGNED[3:11]),
+        ("£5*", ["£5"]),
+        ("disney+", ["Disney+", "#Disney+"]),
+        ("#disney", ["#Disney+"]),
+        ("d*y", ["Disney+", "#Disney+"]),
+    ],
+)
+def test_a_sign_narrows_a_keyword(keyword, found):
+    assert matches(SIGNED, keyword) == found
+
+
+def test_signs_part_branches_and_copies():
+    prices = ["$5", "5%", "-5", "£5", "5"]
+    tree = wordtree.load([f"the price has gone to {each}" for each in prices]).draw("to").to_dict()
+    assert sorted(each["text"] for each in tree["after"]["children"]) == sorted(prices)
+    assert tree["copies"] == 0
+
+
+@pytest.mark.parametrize(
+    ("keyword", "root"), [("c", "C"), ("5", "5"), ("c++ 5", "C++ 5"), ("c 11", "C 11"), ("c $5", "C $5")]
+)
+def test_a_root_has_only_the_signs_that_were_typed(keyword, root):
+    assert wordtree.load(["C++ $5", "C++11"]).draw(keyword).to_dict()["after"]["text"] == root
+
+
+def test_case_is_matched_behind_a_sign():
+    assert matches(["$5K", "$5k", "Disney+"], "5K|D*y", match_case=True) == ["$5K", "Disney+"]
+
+
+def test_a_keyword_with_an_unknown_sign_is_offered_without_it():
+    with pytest.raises(wordtree.NoHitsError, match="“tea”"):
+        wordtree.load(["tea"]).draw("tea++++")

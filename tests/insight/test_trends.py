@@ -146,3 +146,10 @@ def test_trends_print_as_tables(tram):
 def test_a_keyword_with_no_hits_gets_suggestions(tram):
     with pytest.raises(wordtree.NoHitsError, match="Did you mean “tram”"):
         tram.trends("trram")
+
+
+def test_a_term_with_signs_counts_what_a_search_for_it_finds():
+    posts = wordtree.load(["C++", "C++", "C#", "C#", "Disney+", "Disney+", "Disney+", "Disney", "#Disney"])
+    top = {term["text"]: term["posts"] for term in posts.trends().to_dict()["top"]}
+    assert top.items() >= {"C++": 2, "C#": 2, "Disney": 5}.items()
+    assert top == {text: posts.draw(text).to_dict()["posts"] for text in top}

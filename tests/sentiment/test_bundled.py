@@ -9,6 +9,7 @@ import pytest
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, load_model
 from wordtree.sentiment.bundled import WEIGHTS
 from wordtree.sentiment.network import LONGEST_POST
+from wordtree.sentiment.teaching.words import fingerprints, masked, words_in
 from wordtree.text import tokenise
 
 
@@ -158,3 +159,12 @@ def test_the_model_is_small_and_needs_no_heavy_package():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"torch", "onnxruntime", "pycld2"} & set(loaded)
+
+
+def test_models_know_a_word_without_its_signs():
+    signed, apart = "I love Disney+ and C++ at -5 for 5€", "I love Disney + and C + + at - 5 for 5 €"
+    assert np.array_equal(numbers(score(signed)), numbers(score(apart)))
+    tokens = tokenise(pl.Series([f"{signed} $5 5%", f"{apart} 5 5"]))
+    assert len(set(fingerprints(tokens))) == 1
+    assert set(words_in(tokens).values()) == {"i", "love", "disney", "and", "c", "at", "5", "for"}
+    assert "disney" not in words_in(masked(tokens, ["Disney+"])).values()

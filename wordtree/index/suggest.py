@@ -8,6 +8,7 @@ import polars as pl
 
 from wordtree.index.corpus import Corpus
 from wordtree.text.keyword import ANY, Keyword, matching_keys, phrase_keys
+from wordtree.text.signs import unsigned
 
 _CANDIDATES = 5000
 
@@ -45,6 +46,8 @@ def _counted(corpus: Corpus) -> pl.DataFrame:
 
 
 def _near(words: pl.DataFrame, term: str, limit: int) -> list[str]:
+    if unsigned(term) != term and matching_keys(words["key"], unsigned(term)).any():
+        return [unsigned(term)]
     bare = _unaccented(term)
     key = pl.col("key")
     alike = words.filter(

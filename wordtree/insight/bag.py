@@ -13,6 +13,7 @@ from wordtree.insight.handles import IS_HANDLE
 from wordtree.insight.selection import Selection
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 from wordtree.text.patterns import EMOJI
+from wordtree.text.signs import unsigned_keys
 from wordtree.text.words import NO_BREAK
 
 # Terms are looked for among this many posts, and those that are chosen are then counted in them all.
@@ -143,10 +144,11 @@ def _vocabulary(written: pl.DataFrame, stops: frozenset[str], wanted: Wanted) ->
         .agg(pl.col("searched").any(), handle=2 * pl.col("as_handle").sum() >= count.sum())
         .sort("word")
     )
+    bare = pl.lit(unsigned_keys(words["word"]))
     stop, emoji = word.is_in(list(stops)), word.str.contains(f"^(?:{EMOJI})$")
-    spelt = word.str.contains(r"^[\p{L}\p{N}_$]") & ~word.str.contains(r"[*|]")
+    spelt = bare.str.contains(r"^[\p{L}\p{N}_$]") & ~word.str.contains(r"[*|]")
     usable = spelt & (stop | ~pl.col("searched")) & (~pl.col("handle") | wanted.handles)
-    long = word.str.contains(r"\p{L}.*\p{L}|\p{L}\p{N}") & ~word.str.contains(r"^[0-9:.]+[a-z]{1,2}$")
+    long = word.str.contains(r"\p{L}.*\p{L}|\p{L}[\p{N}+#]") & ~bare.str.contains(r"^[0-9:.]+[a-z]{1,2}$")
     content = usable & ~stop & (long | word.str.contains(_UNSPACED))
     return words.select(
         "word", usable=usable, content=content, alone=content & long | emoji & ~pl.col("searched")

@@ -15,6 +15,7 @@ from wordtree.index.corpus import Corpus
 from wordtree.index.match import continues
 from wordtree.insight.bag import SAMPLE, Bag, Phrase, Wanted, positions_of
 from wordtree.insight.selection import Mix, Selection, sample
+from wordtree.text.keyword import keys_matched
 from wordtree.text.words import SENTENCE_BREAK
 from wordtree.tree.wording import Speller
 
@@ -118,18 +119,7 @@ def distinct(ranked: Iterable[Found], limit: int) -> list[Found]:
 def locate(selection: Selection, phrases: Sequence[Phrase], wanted: Wanted) -> list[Found]:
     """Find many phrases in one pass, as a search for each would."""
     corpus = selection.corpus
-    spellings = {
-        word: [word] if word[0] == "#" else [word, f"#{word}", f"@{word}"]
-        for each in phrases
-        for word in each
-    }
-    known = corpus.keys.select("key").with_row_index()
-    known = known.filter(pl.col("key").is_in([key for keys in spellings.values() for key in keys]))
-    numbers = dict(zip(known["key"], known["index"], strict=True))
-    ids = {
-        word: np.array([numbers[key] for key in keys if key in numbers], int)
-        for word, keys in spellings.items()
-    }
+    ids = word_ids(corpus, {word for phrase in phrases for word in phrase})
     opens = np.zeros(corpus.keys.height, bool)
     for phrase in phrases:
         opens[ids[phrase[0]]] = True
@@ -149,21 +139,31 @@ def locate(selection: Selection, phrases: Sequence[Phrase], wanted: Wanted) -> l
     return found
 
 
+def word_ids(corpus: Corpus, words: Iterable[str]) -> dict[str, Ints]:
+    """The rows of the corpus's keys that a search for each word matches."""
+    matched = {word: keys_matched(word) for word in words}
+    known = corpus.keys.select("key").with_row_index()
+    known = known.filter(pl.col("key").is_in([key for keys in matched.values() for key in keys]))
+    numbers = dict(zip(known["key"], known["index"], strict=True))
+    return {
+        word: np.array([numbers[key] for key in keys if key in numbers], int)
+        for word, keys in matched.items()
+    }
+
+
 def _tf_idf(uses: Any, posts: Any, total: int) -> Any:
     return uses * (1 + np.log((1 + total) / (1 + posts)))
 
 
 def _spelling(corpus: Corpus, found: Found) -> str:
-    """The commonest spelling. It keeps a # or an @ only if every use has one, or it would find too few."""
-    starts = sample(found.positions, _SPELLING_SAMPLE)
-    written = Speller(corpus).spellings(starts, len(found.phrase))
-    is_steady = all(
-        len(np.unique(corpus.words[found.positions + step])) == 1 for step in range(len(found.phrase))
-    )
+    """The commonest spelling. It keeps a #, an @ or a sign only if every use has it, or it would find too few."""
+    terms = []
+    for step, word in enumerate(found.phrase):
+        used = corpus.keys["key"].gather(np.unique(corpus.words[found.positions + step]))
+        terms.append(used[0] if len(used) == 1 and (found.as_handle or used[0][0] != "@") else word)
+    written = Speller(corpus).spellings(sample(found.positions, _SPELLING_SAMPLE), len(terms), terms)
     spellings: Counter[str] = Counter()
     for text, times in written.items():
-        plain = text if is_steady else re.sub(r"(?<!\w)[#@](?=\w)", "", text)
-        plain = plain if found.as_handle else plain.replace("@", " ").replace("  ", " ").strip()
         # A word that many write in lower case is no name.
-        spellings[re.sub(r"[*|]+", " ", plain)] += times * (3 if plain.islower() else 1)
+        spellings[re.sub(r"[*|]+", " ", text)] += times * (3 if text.islower() else 1)
     return min(spellings, key=lambda text: (-spellings[text], text.swapcase(), text))

@@ -39,7 +39,7 @@ class Reading:
 
 
 def read(tokens: Tokens, vocabulary: Vocabulary) -> Reading:
-    parts, firsts, counts = _parts(tokens.forms, vocabulary)
+    parts, firsts, counts = _parts(tokens.forms.with_columns(key=tokens.unsigned), vocabulary)
     lengths = counts.take(tokens.pieces)
     starts = bounds(lengths)[tokens.starts]
     words = parts.take(ranges(firsts.take(tokens.pieces), lengths))

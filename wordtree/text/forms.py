@@ -6,7 +6,8 @@ from itertools import takewhile
 
 import polars as pl
 
-from wordtree.text.keyword import ANY
+from wordtree.text.keyword import ANY, as_term
+from wordtree.text.signs import unsigned
 
 STEMMERS = {"en": "english", "pt": "portuguese", "es": "spanish"}
 
@@ -16,12 +17,11 @@ def other_forms(keys: pl.Series, term: str, language: str) -> pl.Series:
     import Stemmer
 
     stemmer = Stemmer.Stemmer(STEMMERS[language])
-    marks = "" if term[0] in "#@" else "#@"
     stem = stemmer.stemWord(term)
     # Stemming may respell the end of a word, but leaves its start alone.
     start = re.escape(term[: max(1, min(3, len(stem) - 1))])
     alike = keys.filter(keys.str.contains(f"^[#@]?{start}")).to_list()
-    stems = stemmer.stemWords([key.lstrip(marks) for key in alike])
+    stems = stemmer.stemWords([as_term(key, term) for key in alike])
     return keys.is_in(
         pl.Series(
             [key for key, each in zip(alike, stems, strict=True) if each == stem], dtype=pl.String
@@ -31,7 +31,7 @@ def other_forms(keys: pl.Series, term: str, language: str) -> pl.Series:
 
 def same_case(typed: str, written: str) -> bool:
     """Whether a word that matched a term also has the term's capitals, as far as the two are the same word."""
-    typed, written = (unicodedata.normalize("NFC", each).lstrip("#@") for each in (typed, written))
+    typed, written = (unsigned(unicodedata.normalize("NFC", each)).lstrip("#@") for each in (typed, written))
     if ANY in typed:
         return _in_order(typed.split(ANY), written)
     shared = takewhile(lambda pair: pair[0].lower() == pair[1].lower(), zip(typed, written, strict=False))

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import pairwise
-from operator import or_
 
 import polars as pl
 
 from wordtree.errors import WordtreeError
+from wordtree.text.signs import AFTER, BEFORE, signs_for, unsigned
 from wordtree.text.tokens import tokenise
 from wordtree.text.words import words_of
 
@@ -99,16 +99,34 @@ def _words_of(phrases: list[str]) -> list[list[tuple[str, ...]]]:
     return [[tuple(column[start:end]) for start, end in pairwise(words.starts)] for column in columns]
 
 
+def keys_matched(term: str) -> list[str]:
+    """The keys that a term without `*` matches. A plain word also matches its tag, its handle and its signs."""
+    before, after = signs_for(term) if unsigned(term) == term else (("",), ("",))
+    return [start + term + end for start in (*before, *_marks(term)) for end in after]
+
+
 def matching_keys(keys: pl.Series, term: str) -> pl.Series:
-    """Which keys one term of a keyword matches. A plain word also matches its tag and its handle."""
-    marks = [""] if term[0] in "#@" else ["", "#", "@"]
+    """Which keys one term of a keyword matches."""
     if ANY not in term:
-        return reduce(or_, (keys == mark + term for mark in marks))
+        return keys.is_in(keys_matched(term))
+    before, after = (BEFORE, AFTER) if unsigned(term) == term else (("",), ("",))
+    start, end = ("|".join(map(pl.escape_regex, each)) for each in ((*before, *_marks(term)), after))
     pattern = ".*".join(pl.escape_regex(part) for part in term.split(ANY))
-    return keys.str.contains(f"^(?:{'|'.join(marks)}){pattern}$")
+    return keys.str.contains(f"^(?:{start}){pattern}(?:{end})$")
+
+
+def as_term(written: str, term: str) -> str:
+    """A word as it was written, less the `#`, `@` or signs that the term which matched it lacks."""
+    if _marks(term) and written[0] in "#@":
+        written = written[1:]
+    return unsigned(written) if unsigned(term) == term else written
+
+
+def _marks(term: str) -> str:
+    return "" if term[0] in "#@" else "#@"
 
 
 def _clue(phrase: tuple[str, ...]) -> str:
     """The longest run of characters that any spelling of the phrase must contain."""
-    runs = [run for term in phrase for run in re.findall(r"[^\W_]+|[^*']", term)]
+    runs = [run for term in phrase for run in re.findall(r"[^\W_]+|[^*']", unsigned(term))]
     return max(runs, key=len, default="")

@@ -8,7 +8,7 @@ import re
 # Scripts are named by their blocks. Exact classes such as \p{L} have hundreds of ranges each, and with them
 # the pattern outgrows the engine's automaton and runs a hundred times slower.
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han:
-_UNSPACED = (
+UNSPACED = (
     r"\x{E01}-\x{EFF}\x{F40}-\x{FBF}\x{1000}-\x{1049}\x{1780}-\x{17D3}\x{3005}-\x{3007}\x{3041}-\x{30FA}"
     r"\x{30FC}-\x{30FF}\x{3400}-\x{9FFF}\x{F900}-\x{FAFF}\x{FF66}-\x{FF9F}\x{20000}-\x{3FFFF}"
 )
@@ -20,10 +20,11 @@ _LETTERS = (
 )
 _MARKS = r"\x{300}-\x{36F}\x{591}-\x{5BD}\x{5BF}-\x{5C7}\x{610}-\x{61A}"
 _START = f"[{_LETTERS}]"
-_INNER = f"[{_LETTERS}{_MARKS}]"
+INNER = f"[{_LETTERS}{_MARKS}]"
 # A Unicode \b would take the engine off its fast path.
 _EDGE = r"(?-u:\b)"
 
+CURRENCIES = "$€£¥₹"
 APOSTROPHES = "'’‘ʼ´`"
 # Characters that change how a word is drawn but not which word it is.
 INVISIBLE = "\u00ad\u200c\u2060\ufe0e\ufe0f"
@@ -54,20 +55,23 @@ _ABBREVIATION = (
     rf"|(?:(?i:{_TITLES})|{_CAPITALISED})\.|[A-HJ-TVWYZ]\.$"
 )
 _ADDRESS = rf"(?:@?[A-Za-z0-9_.+-]+@|@)?{_HOST}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?{_EDGE}"
-_HANDLE = rf"@[A-Za-z0-9_]+@{_HOST}\.[a-z]+|@{_HOST}\.[a-z]{{2}}$|@(?:{_INNER}|_)+"
-_TAG = rf"(?:R|US)\$|#[{_LETTERS}{_MARKS}{_UNSPACED}_]+|\$[A-Za-z]{_INNER}*"
+# A capital after the last dot more likely starts a sentence, as in "thanks@acme.Now".
+_EMAIL = rf"[A-Za-z0-9_][A-Za-z0-9_.+-]*@{_HOST}\.(?:[a-z]{{2,}}|[A-Z]{{2,}}){_EDGE}"
+_HANDLE = rf"@[A-Za-z0-9_]+@{_HOST}\.[a-z]+|@{_HOST}\.[a-z]{{2}}$|@(?:{INNER}|_)+"
+_TAG = rf"(?:R|US)\$|#[{_LETTERS}{_MARKS}{UNSPACED}_]+|\$[A-Za-z]{INNER}*"
 # A final 's is left for the next match.
 _WORD_REST = (
-    rf"{_INNER}*(?:[_\x{{AD}}\x{{200C}}\x{{200D}}\x{{2060}}]+{_INNER}+"
-    rf"|{_APOSTROPHE}(?:[{_INNER}--[sS]]{_INNER}*|[sS]{_INNER}+))*"
+    rf"{INNER}*(?:[_\x{{AD}}\x{{200C}}\x{{200D}}\x{{2060}}]+{INNER}+"
+    rf"|{_APOSTROPHE}(?:[{INNER}--[sS]]{INNER}*|[sS]{INNER}+))*"
 )
 _NUMBER = r"[$€£]?[0-9]+(?:[.,:/][0-9]+)*"
-_CHARACTER = rf"[{_UNSPACED}][[{_UNSPACED}]&&\p{{M}}]*"
+_CHARACTER = rf"[{UNSPACED}][[{UNSPACED}]&&\p{{M}}]*"
 
 PIECE = "|".join(
     [
         _LINK,
         EMOJI,
+        _EMAIL,
         _ADDRESS,
         _HANDLE,
         _TAG,
@@ -81,10 +85,11 @@ PIECE = "|".join(
 )
 IS_LINK = rf"^(?:{_LINK_START})"
 # Every piece that is no word is one sign, or a run of dots, of marks of surprise or of white space.
-IS_PUNCTUATION = rf"^(?:[^{_LETTERS}{_UNSPACED}{_PICTURE}&]|[.!?]+|\s+)$"
+IS_PUNCTUATION = rf"^(?:[^{_LETTERS}{UNSPACED}{_PICTURE}&]|[.!?]+|\s+)$"
 ENDS_SENTENCE = r"^(?:[.。．｡！？؟۔।॥։።፧။។]|[!?]+|\s*[\n\r\x{85}\x{2028}\x{2029}]\s*)$"
 
 GLUED_LINK = r"([^\s/=])(https?://)"
+DOTTED_HANDLE = r"[@＠][^\s.]+\.[^\s.]"
 REPOST_PREFIX = r"^(?:\s*RT @[\w.@-]*\w:?)+"
-BROKEN_END = rf"[^\s{_UNSPACED}]*…\s*$"
+BROKEN_END = rf"[^\s{UNSPACED}]*…\s*$"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds, number, ranges, where
+from wordtree.arrays import Ints, Mask, bounds, number, ranges, where
 from wordtree.text import patterns
+from wordtree.text.signs import signed, unsigned_keys
 
 KINDS = pl.Enum(["word", "punctuation", "link"])
 # Twitter cut reposts at 140 characters. One much shorter than that meant its ellipsis.
@@ -25,6 +26,8 @@ class Tokens:
     Text `i` is `pieces[starts[i]:starts[i + 1]]`, and a piece is a row of `forms`, which has its `text` as
     written, the `key` that it is matched by, its `kind`, whether it `ends` a sentence, and its `joint`: what
     stood between it and the word before, or one space if any of that was white space.
+
+    A word's text and key have its signs, as in `-5` and `C++`. Those are pieces of punctuation too, for models.
     """
 
     texts: pl.Series
@@ -33,6 +36,11 @@ class Tokens:
     forms: pl.DataFrame
     offsets: Ints | None = None
     """The character at which each piece starts in its text, if that was asked for."""
+
+    @property
+    def unsigned(self) -> pl.Series:
+        """Each form's key without its signs, which is what models know words by."""
+        return unsigned_keys(self.forms["key"])
 
 
 def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
@@ -47,7 +55,7 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
     stretches = split.explode(empty_as_null=False)
     stretch_ids, firsts = number(stretches.to_frame())
     parts, part_counts = _parts(stretches.gather(firsts))
-    form_ids, firsts = number(parts.select("text", "joint"))
+    form_ids, firsts = number(parts.select("text", "joint", "in_handle"))
 
     counts = part_counts.take(stretch_ids)
     part_ids = ranges(bounds(part_counts).take(stretch_ids), counts)
@@ -56,15 +64,14 @@ def tokenise(texts: pl.Series, *, offsets: bool = False) -> Tokens:
         at = bounds(stretches.str.len_chars().to_numpy() + 1)
         shift = np.repeat(skipped - at[stretch_starts[:-1]], np.diff(stretch_starts))
         places = np.repeat(at[:-1] + shift, counts) + parts["offset"].to_numpy().take(part_ids)
-    forms = parts.select("text", "kind", "joint")[firsts]
-    forms = forms.with_columns(
-        key=keys_of(forms["text"]), ends=forms["text"].str.contains(patterns.ENDS_SENTENCE)
-    )
+    forms = parts.drop("offset")[firsts]
+    ends = forms["text"].str.contains(patterns.ENDS_SENTENCE) & ~forms["in_handle"]
+    forms = forms.drop("in_handle").with_columns(key=keys_of(forms["text"]), ends=ends)
     return Tokens(texts, form_ids.take(part_ids), bounds(counts)[stretch_starts], forms, places)
 
 
 def keys_of(words: pl.Series) -> pl.Series:
-    """What words are matched by: one case, one form of accent and of apostrophe, and no decoration."""
+    """What words are matched by: one case, one form of accent, apostrophe and minus, and no decoration."""
     keys = words.str.to_lowercase()
     # Links are a third of the distinct pieces, and nothing is matched against them.
     unusual = keys.str.contains(r"[^a-z0-9#@_/:]|^_|_$") & ~keys.str.contains("://", literal=True)
@@ -73,7 +80,7 @@ def keys_of(words: pl.Series) -> pl.Series:
 
 def _undecorated(keys: pl.Series) -> pl.Series:
     keys = keys.str.replace_many(_SAME).str.normalize("NFC")
-    bare = keys.str.replace(r"^[$€£]([0-9])", "$1").str.strip_chars_end(".%")
+    bare = keys.str.replace("−(.)", "-$1").str.strip_chars_end(".")
     bare = bare.zip_with(bare.str.contains("^[#@]"), bare.str.strip_chars("_"))
     return bare.zip_with(bare != "", keys)
 
@@ -114,21 +121,33 @@ def _parts(stretches: pl.Series) -> tuple[pl.DataFrame, Ints]:
     edges = bounds(parts["text"].str.len_chars().to_numpy())
     offset = edges[:-1] - edges[bounds(counts)[owner]]
 
-    return parts.with_columns(joint=_joints(parts, owner), offset=offset), counts
+    is_word = (parts["kind"] == "word").to_numpy()
+    texts, shifts, signs = signed(parts["text"], is_word, owner)
+    joints = _joints(parts["text"].clone().scatter(signs, ""), is_word, owner)
+    in_handle = _dots_in_handles(stretches, texts, is_word, owner)
+    return parts.with_columns(text=texts, joint=joints, offset=offset - shifts, in_handle=in_handle), counts
 
 
-def _joints(parts: pl.DataFrame, stretch: Ints) -> pl.Series:
+def _dots_in_handles(stretches: pl.Series, pieces: pl.Series, is_word: Mask, stretch: Ints) -> Mask:
+    """Which pieces are the dot of `@first.last`. Its words stay apart, as `@acme.Thanks` looks the same."""
+    dots: Mask = (pieces == ".").to_numpy(writable=True)
+    dots &= np.append(is_word[1:] & (stretch[1:] == stretch[:-1]), False)[: len(dots)]
+    dots[dots] = stretches.str.contains(patterns.DOTTED_HANDLE).to_numpy()[stretch[dots]]
+    return dots
+
+
+def _joints(pieces: pl.Series, is_word: Mask, stretch: Ints) -> pl.Series:
     """What stands between each word and the one before it in its stretch: nothing, a few signs, or a space."""
-    words = np.flatnonzero((parts["kind"] == "word").to_numpy())
+    words = np.flatnonzero(is_word)
     signs = np.diff(words) - 1
     joined = np.flatnonzero((stretch[words[1:]] == stretch[words[:-1]]) & (signs <= _LONGEST_JOINT))
     later, signs = words[joined + 1], signs[joined]
-    joints = pl.repeat(" ", len(parts), eager=True)
+    joints = pl.repeat(" ", len(pieces), eager=True)
     if not len(later):
         return joints
     between = pl.repeat("", len(later), eager=True)
     for back in range(1, int(signs.max()) + 1):
-        between = (parts["text"].gather((later - back).clip(0)) + between).zip_with(
+        between = (pieces.gather((later - back).clip(0)) + between).zip_with(
             pl.Series(signs >= back), between
         )
     # A line break, an unseen character or a link parts two words as a space does.

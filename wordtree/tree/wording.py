@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from wordtree.arrays import Ints, tally
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits
 from wordtree.index.match import END
+from wordtree.text.keyword import as_term
 from wordtree.text.patterns import RIGHT_TO_LEFT
 from wordtree.tree.grow import Branch, Side
 
@@ -23,22 +25,34 @@ class Speller:
         self._spelt = corpus.spelt
         self._texts, self._joints = corpus.spellings["text"], corpus.spellings["joint"]
 
-    def at(self, start: int, length: int) -> str:
-        """The words from a position on, spaced as they were, without the punctuation around spaces."""
-        ids = self._spelt[start : start + length].tolist()
-        return str(self._texts[ids[0]]) + "".join(self._joints[each] + self._texts[each] for each in ids[1:])
+    def at(self, start: int, length: int, terms: Sequence[str] = ()) -> str:
+        """The words from a position on, spaced as they were, without the punctuation around spaces.
 
-    def spellings(self, starts: Ints, length: int) -> Counter[str]:
+        With the terms that matched them, they have no mark or sign that those lack.
+        """
+        ids = self._spelt[start : start + length].tolist()
+        words, joints = [self._texts[each] for each in ids], [self._joints[each] for each in ids[1:]]
+        for place, term in enumerate(terms):
+            written, words[place] = words[place], as_term(words[place], term)
+            # A sign may be all that parted two words.
+            if place and not written.startswith(words[place]):
+                joints[place - 1] = joints[place - 1] or " "
+            if place < len(joints) and not written.endswith(words[place]):
+                joints[place] = joints[place] or " "
+        return "".join(joint + word for joint, word in zip(["", *joints], words, strict=True))
+
+    def spellings(self, starts: Ints, length: int, terms: Sequence[str] = ()) -> Counter[str]:
         """How often each spelling of the same words occurs."""
         if length == 1:
             ids, counts = tally(self._spelt[starts])
             texts = [self._texts[each] for each in ids.tolist()]
+            texts = [as_term(text, terms[0]) for text in texts] if terms else texts
         else:
             mixed = np.zeros(len(starts), np.uint64)
             for step in range(length if len(starts) > 1 else 0):
                 mixed = mixed * np.uint64(0x9E3779B97F4A7C15) + self._spelt[starts + step].astype(np.uint64)
             _, firsts, counts = np.unique(mixed, return_index=True, return_counts=True)
-            texts = [self.at(start, length) for start in starts[firsts].tolist()]
+            texts = [self.at(start, length, terms) for start in starts[firsts].tolist()]
         found: Counter[str] = Counter()
         for text, times in zip(texts, counts.tolist(), strict=True):
             found[text] += times
@@ -53,12 +67,7 @@ class Speller:
         if hits.counting.stem or not hits.keyword.is_literal:
             return hits.keyword.text
         terms = hits.keyword.phrases[0]
-        found = self.spellings(hits.first, len(terms))
-        if not any(term[0] in "#@" for term in terms):
-            marked, found = found, Counter()
-            for text, times in marked.items():
-                found[re.sub(r"(^|\s)[#@](?=\w)", r"\1", text)] += times
-        return _commonest(found)
+        return _commonest(self.spellings(hits.first, len(terms), terms))
 
     def sample(self, side: Side, leaf: Branch, labels: NDArray[np.uint8]) -> dict[str, str]:
         """How one real post goes on from a leaf, and the `joint` between the two.

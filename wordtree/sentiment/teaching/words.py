@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from wordtree.arrays import Ints, Mask, bounds
 from wordtree.text import Tokens, tokenise
 from wordtree.text.keyword import matching_keys, parse_keyword
+from wordtree.text.signs import unsigned
 from wordtree.text.words import words_of
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def terms_of(tokens: Tokens) -> pl.Series:
     key = pl.col("key")
     word = pl.when(pl.col("kind") == "word").then(key.str.strip_chars_start("#@"))
     term = word.when(pl.col("kind") == "punctuation").then(key.str.extract("([!?])"))
-    return tokens.forms.select(pl.when((key != _BLANK) & (term != "")).then(term).alias("term")).to_series()
+    forms = tokens.forms.with_columns(key=tokens.unsigned)
+    return forms.select(pl.when((key != _BLANK) & (term != "")).then(term).alias("term")).to_series()
 
 
 def digests(terms: pl.Series) -> Digests:
@@ -75,9 +77,9 @@ def masked(tokens: Tokens, names: Sequence[str]) -> Tokens:
     """The same posts with a blank in place of each name. A name is a keyword, so it may be a phrase."""
     if not names:
         return tokens
-    words, keys = words_of(tokens), tokens.forms["key"]
+    words, keys = words_of(tokens), tokens.unsigned
     forms, pieces = tokens.pieces.take(words.pieces), tokens.pieces.copy()
-    for phrase in {phrase for name in names for phrase in parse_keyword(name).phrases}:
+    for phrase in {tuple(map(unsigned, each)) for name in names for each in parse_keyword(name).phrases}:
         first = np.flatnonzero(matching_keys(keys, phrase[0]).to_numpy().take(forms))
         first = first[first + len(phrase) <= words.starts[np.searchsorted(words.starts, first, "right")]]
         for step, term in enumerate(phrase[1:], 1):
@@ -106,7 +108,7 @@ def without(tokens: Tokens, cut: Mask) -> pl.Series:
 def fingerprints(tokens: Tokens) -> Digests:
     """A lasting number for each post, which its copies share."""
     words = words_of(tokens)
-    spelt, lengths = digests(tokens.forms["key"]), np.diff(words.starts)
+    spelt, lengths = digests(tokens.unsigned), np.diff(words.starts)
     prints = np.zeros(len(lengths), np.uint64)
     for place in range(_TELLING_WORDS):
         posts = np.flatnonzero(lengths > place)

@@ -24,7 +24,7 @@ def f1(truth: Mask, guess: Mask) -> NDArray[np.float64]:
 def branches(texts: pl.Series, truth: Ints, guess: Ints) -> tuple[float, float]:
     """The mean error in two-word phrases' net sentiment, and the share of clear ones on the right side."""
     tokens = tokenise(texts)
-    words = tokens.forms.select("key", "kind")[tokens.pieces]
+    words = tokens.forms.select("kind", key=tokens.unsigned)[tokens.pieces]
     words = words.with_columns(post=np.repeat(np.arange(len(texts)), np.diff(tokens.starts)))
     phrases = (
         words.filter(kind="word")

@@ -137,7 +137,7 @@ def _usage(posts: pl.DataFrame) -> pl.DataFrame:
     tokens = tokenise(posts["text"])
     text = pl.col("text")
     forms = tokens.forms.select(
-        word=simplified(tokens.forms["key"].str.strip_prefix("#")),
+        word=simplified(tokens.unsigned.str.strip_prefix("#")),
         kept=(pl.col("kind") != "link") & ~text.str.contains(r"@.|^\$[A-Za-z]"),
         prose=~text.str.starts_with("#"),
         lower=text.str.contains(r"^\p{Ll}"),
