@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, Mask, ranges, run_starts, tally
-from wordtree.index.corpus import Corpus
-from wordtree.insight.handles import IS_HANDLE
-from wordtree.insight.selection import Selection
+from wordtree.arrays import Ints, Mask, run_starts, tally
+from wordtree.insight.handles import SOMEONE, private_words
+from wordtree.insight.selection import Selection, positions_of
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 from wordtree.text.patterns import EMOJI
 from wordtree.text.signs import unsigned_keys
@@ -28,7 +27,7 @@ Phrase = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Wanted:
-    """Which words may be terms: never those that were searched for, and handles only if asked for."""
+    """Which words may be terms: never those that were searched for, and private ones only if asked for."""
 
     keywords: Sequence[Keyword] = ()
     handles: bool = False
@@ -37,7 +36,10 @@ class Wanted:
 
 
 class Bag:
-    """As in a search, `tea`, `#tea` and `@tea` are one word. Words are numbered in the order of their keys."""
+    """As in a search, `tea`, `#tea` and `@tea` are one word. So are all private words, which make no term.
+
+    Words are numbered in the order of their keys.
+    """
 
     def __init__(self, selection: Selection, rows: Ints, wanted: Wanted) -> None:
         corpus = selection.corpus
@@ -45,15 +47,23 @@ class Bag:
         self.positions, self.posts = positions_of(corpus, rows)
         written = corpus.words[self.positions]
         used, counts = tally(written)
-        self.written = corpus.keys[used].with_columns(count=counts, word=_word_of(pl.col("key")))
+        private = np.zeros(len(written), bool)
+        if not wanted.handles:
+            private, _ = private_words(corpus, rows, written, wanted.keywords)
+        hidden = np.bincount(used.searchsorted(written[private]), minlength=len(used))
+        keys = pl.concat([corpus.keys["key"].gather(used), pl.Series([SOMEONE])])
+        self.written = keys.to_frame().with_columns(
+            count=np.append(counts - hidden, 0), hidden=np.append(hidden, 0), word=_word_of(pl.col("key"))
+        )
+        """Each key, how often it may be shown, and how often it is private."""
         vocabulary = _vocabulary(self.written, selection.stop_words, wanted)
         self.keys = vocabulary["word"]
         self.usable, self.content, self.alone = (
             vocabulary[name].to_numpy() for name in ("usable", "content", "alone")
         )
-        numbers = np.zeros(corpus.keys.height, np.int64)
-        numbers[used] = self.written["word"].rank("dense").to_numpy() - 1
-        self.words = numbers[written]
+        numbers = np.zeros(corpus.keys.height + 1, np.int64)
+        numbers[np.append(used, -1)] = self.written["word"].rank("dense").to_numpy() - 1
+        self.words = numbers[np.where(private, -1, written)]
         self.joined: Mask = corpus.break_after[self.positions] == NO_BREAK
         """Whether a word's sentence goes on after it."""
 
@@ -121,13 +131,6 @@ class Bag:
         return pieces
 
 
-def positions_of(corpus: Corpus, rows: Ints) -> tuple[Ints, Ints]:
-    """The position of each word of some rows, and the place of its row among them."""
-    starts = corpus.starts(rows)
-    lengths = corpus.ends[rows] - starts
-    return ranges(starts, lengths), np.repeat(np.arange(len(rows)), lengths)
-
-
 def _word_of(key: pl.Expr) -> pl.Expr:
     return key.str.replace(r"^[#@]([\p{L}\p{N}_])", "$1")
 
@@ -137,17 +140,17 @@ def _vocabulary(written: pl.DataFrame, stops: frozenset[str], wanted: Wanted) ->
     searched = written["key"].is_in(pl.Series(wanted.forms, dtype=pl.String).implode())
     for term in {term for each in wanted.keywords for phrase in each.phrases for term in phrase} - {ANY}:
         searched |= matching_keys(written["key"], term)
-    word, count = pl.col("word"), pl.col("count")
+    word = pl.col("word")
     words = (
-        written.with_columns(searched=searched, as_handle=count * pl.col("key").str.contains(IS_HANDLE))
+        written.with_columns(searched=searched)
         .group_by("word")
-        .agg(pl.col("searched").any(), handle=2 * pl.col("as_handle").sum() >= count.sum())
+        .agg(pl.col("searched").any(), private=pl.col("hidden").sum() >= pl.col("count").sum())
         .sort("word")
     )
     bare = pl.lit(unsigned_keys(words["word"]))
     stop, emoji = word.is_in(list(stops)), word.str.contains(f"^(?:{EMOJI})$")
     spelt = bare.str.contains(r"^[\p{L}\p{N}_$]") & ~word.str.contains(r"[*|]")
-    usable = spelt & (stop | ~pl.col("searched")) & (~pl.col("handle") | wanted.handles)
+    usable = spelt & (stop | ~pl.col("searched")) & ~pl.col("private")
     long = word.str.contains(r"\p{L}.*\p{L}|\p{L}[\p{N}+#]") & ~bare.str.contains(r"^[0-9:.]+[a-z]{1,2}$")
     content = usable & ~stop & (long | word.str.contains(_UNSPACED))
     return words.select(

@@ -14,7 +14,7 @@ from wordtree.index.hits import Hits
 from wordtree.index.labels import SENTIMENT
 from wordtree.insight.bag import Wanted
 from wordtree.insight.contrast import marked_terms, significant
-from wordtree.insight.handles import anonymous_hits, searched_handles
+from wordtree.insight.handles import anonymous_hits
 from wordtree.insight.hot import Hot, hot_terms
 from wordtree.insight.quotes import Quote, typical_posts
 from wordtree.insight.selection import Mix, Selection
@@ -80,11 +80,7 @@ class Profile:
     @cached_property
     def _shown_hits(self) -> Hits | None:
         hits = self.selection.hits
-        return (
-            hits
-            if not hits or self.wanted.handles
-            else anonymous_hits(hits, searched_handles(self.wanted.keywords))
-        )
+        return hits if not hits or self.wanted.handles else anonymous_hits(hits, self.wanted.keywords)
 
     @cached_property
     def graph(self) -> "DiGraph[str] | None":

@@ -14,7 +14,7 @@ from wordtree.index.filters import moment, time_zone
 from wordtree.index.hits import Hits
 from wordtree.index.match import continues
 from wordtree.insight.bag import Bag, Wanted
-from wordtree.insight.handles import SOMEONE, anonymous_text, searched_handles
+from wordtree.insight.handles import SOMEONE, anonymous_text
 from wordtree.insight.selection import Mix, Selection, sample
 from wordtree.text.keyword import phrase_keys
 from wordtree.tree import DIRECTIONS, sides_of
@@ -70,7 +70,7 @@ def typical_posts(
             " ".join([graph.nodes[node["side"]]["text"], words][::direction]),
             node["count"],
             {each: node[each] for each in ("sentiment", scheme.name)},
-            text if wanted.handles else anonymous_text(text, searched_handles(wanted.keywords)),
+            text if wanted.handles else anonymous_text(text, wanted.keywords),
             scheme.labels[usual],
             None if time == NO_TIME else moment(time, time_zone(hits.filters.tz)),
             corpus.posts["author"][row] if wanted.handles else None,

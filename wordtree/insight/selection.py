@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, run_starts
+from wordtree.arrays import Ints, Mask, ranges, run_starts
 from wordtree.errors import NoHitsError
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits, find_hits, select_posts
@@ -16,6 +16,7 @@ from wordtree.options import Counting, Filters
 from wordtree.sentiment.scores import UNSCORED
 from wordtree.text.keyword import Keyword
 
+_CHUNK = 20_000
 _LANGUAGE_SAMPLE = 400
 _LANGUAGE_SHARE = 0.02
 # Counts by label, under the name of each scheme, as a tree's node has them.
@@ -60,6 +61,16 @@ class Selection:
     def times(self) -> Ints:
         return self.corpus.time[self.rows]
 
+    def uses_of(self, keys: Mask) -> tuple[Ints, Ints]:
+        """The position and the post of every use of some of the corpus's keys."""
+        places, owners = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        for start in range(0, len(self), _CHUNK):
+            positions, posts = positions_of(self.corpus, self.rows[start : start + _CHUNK])
+            kept = np.flatnonzero(keys.take(self.corpus.words.take(positions)))
+            places.append(positions[kept].astype(np.int64))
+            owners.append(posts[kept].astype(np.int64) + start)
+        return np.concatenate(places), np.concatenate(owners)
+
     def mix(self, posts: Ints | slice = slice(None)) -> Mix:
         return {scheme.name: scheme.counts(codes[posts]) for scheme, codes in self.labels.items()}
 
@@ -87,6 +98,13 @@ def select(
         return Selection(corpus, np.empty(0, np.int64))
     firsts = run_starts(hits.rows)
     return Selection(corpus, hits.rows[firsts], int(hits.copies[firsts].sum()), hits)
+
+
+def positions_of(corpus: Corpus, rows: Ints) -> tuple[Ints, Ints]:
+    """The position of each word of some rows, and the place of its row among them."""
+    starts = corpus.starts(rows)
+    lengths = corpus.ends[rows] - starts
+    return ranges(starts, lengths), np.repeat(np.arange(len(rows)), lengths)
 
 
 def sample(items: Ints, most: int) -> Ints:

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from wordtree.arrays import Ints, Mask, run_starts
 from wordtree.index.corpus import Corpus
 from wordtree.index.match import continues
-from wordtree.insight.bag import SAMPLE, Bag, Phrase, Wanted, positions_of
+from wordtree.insight.bag import SAMPLE, Bag, Phrase, Wanted
 from wordtree.insight.selection import Mix, Selection, sample
 from wordtree.text.keyword import keys_matched
 from wordtree.text.words import SENTENCE_BREAK
 from wordtree.tree.wording import Speller
 
-_CHUNK = 20_000
 _SPELLING_SAMPLE = 200
 
 
@@ -76,7 +75,10 @@ def top_terms(selection: Selection, limit: int = 10, wanted: Wanted | None = Non
     searched = {term for keyword in wanted.keywords for phrase in keyword.phrases for term in phrase}
     key = pl.col("key")
     tags = bag.written.filter(
-        key.str.contains(r"^#\w"), ~key.is_in(searched), ~pl.col("word").is_in(searched)
+        key.str.contains(r"^#\w"),
+        pl.col("count") > pl.col("hidden"),
+        ~key.is_in(searched),
+        ~pl.col("word").is_in(searched),
     )
     kinds: list[list[Phrase]] = [
         [bag.phrase(term) for term in best(weights * ~is_phrase, limit + 3)],
@@ -123,13 +125,7 @@ def locate(selection: Selection, phrases: Sequence[Phrase], wanted: Wanted) -> l
     opens = np.zeros(corpus.keys.height, bool)
     for phrase in phrases:
         opens[ids[phrase[0]]] = True
-    places, owners = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    for start in range(0, len(selection), _CHUNK):
-        positions, posts = positions_of(corpus, selection.rows[start : start + _CHUNK])
-        kept = np.flatnonzero(opens.take(corpus.words.take(positions)))
-        places.append(positions[kept].astype(np.int64))
-        owners.append(posts[kept].astype(np.int64) + start)
-    positions, posts = np.concatenate(places), np.concatenate(owners)
+    positions, posts = selection.uses_of(opens)
     words = corpus.words[positions]
     found = []
     for phrase in phrases:

@@ -12,7 +12,7 @@ from wordtree.draw.captions import conditions_of
 from wordtree.draw.reports.document import Block, Facts, Heading
 from wordtree.draw.reports.wording import clipped, listed, name_of, posts
 from wordtree.insight.bag import SAMPLE
-from wordtree.insight.handles import anonymous_text, searched_handles
+from wordtree.insight.handles import anonymous_text
 from wordtree.insight.profile import Profile
 from wordtree.locales import Voice
 
@@ -53,7 +53,9 @@ def method_of(profiles: Sequence[Profile], origin: Origin, say: Voice, *, is_tes
         entries.append(
             (
                 say("People"),
-                say("Authors, links and handles are left out, except handles that were searched for."),
+                say(
+                    "Authors, links, handles, e-mail addresses and telephone numbers are left out, unless searched for."
+                ),
             )
         )
     return [Heading(say("Method")), Facts(entries)]
@@ -72,9 +74,10 @@ def filters_of(origin: Origin, profile: Profile, say: Voice) -> list[str]:
         conditions["where"] = tuple(
             re.sub(people, rf"\1{_HIDDEN}", each) for each in conditions.get("where", ())
         )
-    said = [clipped(each, 200) for each in conditions_of(conditions, say)]
-    shown = searched_handles(profile.wanted.keywords)
-    return said if profile.wanted.handles else [anonymous_text(each, shown) for each in said]
+    said = conditions_of(conditions, say)
+    if not profile.wanted.handles:
+        said = [anonymous_text(each, profile.wanted.keywords) for each in said]
+    return [clipped(each, 200) for each in said]
 
 
 def _source(origin: Origin, say: Voice) -> str:

@@ -67,7 +67,7 @@ def _fitted(graphs: list["DiGraph[str]"], say: Voice) -> list[Layout]:
 def _caption(figures: Figures, layout: Layout) -> str:
     parts = [reading_guide(layout, figures.say)]
     if any(SOMEONE in mark.label.text + (mark.sample.text if mark.sample else "") for mark in layout.marks):
-        parts.append(figures.say("@… stands for any handle"))
+        parts.append(figures.say("@… stands for any handle, address or telephone"))
     return " · ".join(parts)
 
 
