@@ -16,7 +16,7 @@ PRIVATE = [
     "u/zsome_name", "/u/zsome-name", "zname#1234", "＠zname", "+351 912 345 678", "+351912345678",
     "+44 (0)20 7946 0958", "(555) 123-4567", "(555)123-4567", "1-800-864-8331", "800.864.8331", "800 864 8331",
     "(31) 99999-8888", "31 99999-8888", "555-1234", "912 345 678", "020 7946 0958", "06 12 34 56 78",
-    "8008648331", "1-800-ZFLOWER",
+    "8008648331", "1-800-ZFLOWER", "31.99999.8888", "9.9999-8888", "31 9999 8888",
 ]  # fmt: skip
 PUBLIC = [
     "2026-09-18", "18/09/2026", "01-02-2015 10:30", "18.09.2026", "2014-2015", "1914–1918", "10:30-11:45",
@@ -24,7 +24,9 @@ PUBLIC = [
     "1000000000", "900-1000", "flight 1234", "UA1234", "flight#1234", "AA#1234", "flights 123-4567", "737-800",
     "3.14159265358", "and/or", "menu/list", "w/u/me", "meet @ 5", "did: nothing", "C#", "+5",
 ]  # fmt: skip
-PIECES = r"(?i)\bz(?!one)[a-z0-9]|bsky|\bplc|\b(?:351|912|345|555|1234|4567|864|8331|99999|8888|7946|8008648331)\b"
+PIECES = (
+    r"(?i)\bz(?!one)[a-z0-9]|bsky|\bplc|\b(?:351|912|345|555|1234|4567|864|8331|99999|8888|7946|8008648331)\b"
+)
 
 
 def branches(posts, keyword, **options):
@@ -41,6 +43,10 @@ def test_each_is_one_blank_in_a_quote_and_in_a_tree(private):
 @pytest.mark.parametrize("public", PUBLIC)
 def test_other_numbers_and_signs_stay(public):
     assert anonymous_text(f"It was {public}, they say", []) == f"It was {public}, they say"
+
+
+def test_a_short_number_is_a_telephone_only_where_it_is_called():
+    assert anonymous_text("Call 555 1234 about 555 1234", []) == "Call @… about 555 1234"
 
 
 @pytest.mark.parametrize("private", PRIVATE)
@@ -89,6 +95,13 @@ def test_no_piece_of_one_is_in_any_output(contacts, kind):
 
     assert pieces() == []
     assert pieces(show_authors=True)
+
+
+def test_hidden_words_do_not_sway_the_choice_of_a_typical_post():
+    posts = wordtree.load(
+        ["acme fails @bo", *(f"acme fails on the late night train once again {n}" for n in "ab")]
+    )
+    assert "late night train" in posts.report("acme").to_dict()["keywords"][0]["typical"][0]["text"]
 
 
 def test_a_word_that_is_mostly_plain_is_still_a_term():

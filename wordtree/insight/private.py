@@ -13,7 +13,7 @@ Span = tuple[int, int]
 IS_HANDLE = r"@.|\.bsky\.social$"
 # A quick test for Polars, true of every text with a span that is more than such a token.
 MAY_HAVE_MORE = (
-    r"@[^ .:@-]+[.:@-][^ ]|[^ ]@|＠|(?-u:\b)[uU]/|(?i-u:did:|\.bsky\.)|#[0-9]{4}|8[0-9]{2}-[0-9A-Z]"
+    r"@[^ .:@-]+[.:@-][^ .]|[^ .\"“(]@|＠|(?-u:\b)[uU]/|(?i-u:did:|\.bsky\.)|[^ ]#[0-9]{4}|1-8[0-9]{2}-"
     r"|(?:[0-9][ \xA0().‐‑–-]{0,3}){7}"
 )
 
@@ -40,11 +40,15 @@ _TELEPHONES = (
 )
 # These shapes are other things too, so what stands before them has a say.
 _PERHAPS = (
+    r"(?:0?[1-9]{2}[ .-](?:9[ .]?)?|9[ .])[2-9][0-9]{3}[ .-]?[0-9]{4}",
     r"(?:[0-9]{2,4}[ -](?:9 )?)?[0-9]{3,5}[‐‑-][0-9]{4}",
-    r"(?:1[ -])?[0-9]{3}[ -][0-9]{7}|[0-9]{6}-[0-9]{4}|[0-9]{2} 9[0-9]{4} ?[0-9]{4}|[6-9][0-9]{4} [0-9]{5}",
+    r"(?:1[ -])?[0-9]{3}[ -][0-9]{7}|[0-9]{6}-[0-9]{4}|[6-9][0-9]{4} [0-9]{5}",
     r"0[0-9]{1,4}(?P<gap>[ .-])(?:[0-9]{3,4}(?P=gap)?[0-9]{3,4}|[0-9]{2}(?:(?P=gap)[0-9]{2}){3})",
     r"00[1-9](?: ?[0-9]){8,14}|[2-9](?:[0-9]{2}[ -][0-9]{3}[ -]|[0-9] [0-9]{3} [0-9])[0-9]{3}|[0-9]{9,13}",
 )
+_CALL = r"\b(?i:call|text|tel|phone|ligue|fone|telefone|contato|whats|whatsapp|zap)\b[ .:#]{0,3}"
+# And these are telephone numbers only after such a word.
+_CALLED = rf"{_CALL}(?P<number>[0-9]{{3,5}}[ .]?[0-9]{{4}})\b"
 _DISCORD = r"(?<![\w.])\w{2,32}(?:\.\w{1,32}){0,4}#[0-9]{4}\b"
 _NUMBERED = (
     "flights?|flt|fl|voos?|vuelos?|case|ref|reference|order|ticket|conf|confirmation|claim|room|issue|bug|pr"
@@ -52,7 +56,7 @@ _NUMBERED = (
 )
 _LABEL = rf"(?:[{CURRENCIES}]|\b(?i:{_NUMBERED})|\b(?:AA|UA|DL|WN|US|BA|TP|B6))[ #:]*$"
 _AMOUNT = rf"[0-9]+(?:[ .]000)+|[0-9]+0{{6}}|[0-9]{{1,3}}(?:\.[0-9]{{3}})+|[0-9]+0[{_DASH}][0-9]+0"
-_YEARS = rf"(?:[0-9]+ )?(?:1[0-9]|20)[0-9]{{2}}[{_DASH}](?:1[0-9]|20)[0-9]{{2}}"
+_YEARS = rf"(?:[0-9]+ )?(?:1[0-9]|20)[0-9]{{2}}{_GAP}(?:1[0-9]|20)[0-9]{{2}}"
 _LONGEST_NAME = 8
 
 
@@ -78,9 +82,12 @@ def merged(spans: list[Span]) -> list[Span]:
 def _found(text: str) -> Iterator[Span]:
     addresses, telephones, perhaps = _patterns()
     yield from (each.span() for each in addresses.finditer(text))
-    for each in re.finditer(_DISCORD, text):
+    if not re.search("[0-9]{2}", text):
+        return
+    for each in re.finditer(_DISCORD, text) if "#" in text else ():
         if not re.match(_LABEL, each[0][:-4]):
             yield each.span()
+    yield from (each.span("number") for each in re.finditer(_CALLED, text))
     for each in (*telephones.finditer(text), *perhaps.finditer(text)):
         start = each.start()
         is_labelled = each.re is perhaps and re.search(_LABEL, text[max(start - 20, 0) : start])

@@ -128,7 +128,7 @@ def _most_typical(selection: Selection, rows: Ints, wanted: Wanted) -> int:
     corpus, bag = selection.corpus, Bag(selection, rows, wanted)
     pairs, _ = tally(bag.posts.astype(np.int64) << 32 | bag.words)
     posts, words = pairs >> 32, pairs & 0xFFFFFFFF
-    company = np.log(np.bincount(words, minlength=len(bag.keys))) * bag.alone
+    company = np.log(np.bincount(words, minlength=len(bag.keys)).clip(1)) * bag.alone
     lengths = np.bincount(bag.posts, minlength=len(rows))
     scores = (1 + np.bincount(posts, company[words], len(rows))) / np.sqrt(lengths)
     scores *= np.where((lengths >= _EASY_LENGTH[0]) & (lengths <= _EASY_LENGTH[1]), 1, 0.3)
