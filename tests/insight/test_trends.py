@@ -98,7 +98,9 @@ def test_collocates_and_words_used_alike(tram):
     assert "bus" in texts(found["similar"][:3])
 
 
-def test_topics_part_subjects_that_share_no_words(labelled):
+@pytest.mark.parametrize("sample", [150, 240])
+def test_topics_part_subjects_that_share_no_words_and_count_every_post(labelled, monkeypatch, sample):
+    monkeypatch.setattr("wordtree.insight.topics.SAMPLE", sample)
     subjects = {
         "positive": ["bread", "flour", "oven", "yeast", "dough", "crust"],
         "negative": ["train", "ticket", "platform", "delay", "signal", "driver"],
@@ -113,6 +115,7 @@ def test_topics_part_subjects_that_share_no_words(labelled):
     for topic in topics:
         label = next(label for label, words in subjects.items() if topic["words"][0] in words)
         assert topic["posts"] == topic["sentiment"][label] == 80
+        assert topic["share"] == 0.3333
 
 
 def test_top_terms_are_ranked_by_tf_idf():

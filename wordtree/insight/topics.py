@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from wordtree.arrays import Ints
 from wordtree.insight.bag import SAMPLE, Bag, Wanted
 from wordtree.insight.selection import Mix, Selection, sample
-from wordtree.insight.terms import best, locate
+from wordtree.insight.terms import best, locate, word_ids
 
 FEWEST_POSTS = 50
 _VOCABULARY = 600
@@ -21,7 +22,7 @@ _SEARCHED_WORDS = 4
 
 @dataclass(frozen=True)
 class Topic:
-    """`posts` is how many of the sampled posts lean most to this topic, and `share` is their part of the sample."""
+    """`posts` is how many of the posts lean most to this topic, and `share` is their part of them all."""
 
     words: list[str]
     posts: int
@@ -65,22 +66,42 @@ def find_topics(selection: Selection, wanted: Wanted, most: int) -> list[Topic]:
         return []
     np.fill_diagonal(network, network.max(axis=0))
     leanings = _leanings(network, count) * linked[:, None]
-    votes = has @ leanings
-    chosen = np.where(votes.max(axis=1) > 0, votes.argmax(axis=1), -1)
+    chosen = _topics_of(selection, bag.keys.gather(words).to_list(), leanings)
     sampled = Selection(selection.corpus, bag.rows)
     topics = []
     for topic in range(count):
         members = np.flatnonzero(chosen == topic)
         own = (
-            has.T @ (chosen == topic).astype(float) * leanings[:, topic] * (leanings.argmax(axis=1) == topic)
+            has.T
+            @ (chosen[posts] == topic).astype(float)
+            * leanings[:, topic]
+            * (leanings.argmax(axis=1) == topic)
         )
         found = locate(sampled, [(bag.keys[int(words[word])],) for word in best(own, _WORDS_SHOWN)], wanted)
         if len(found) > 1:
             texts = [each.term(sampled).text for each in found]
             topics.append(
-                Topic(texts, len(members), round(len(members) / len(posts), 4), sampled.mix(members))
+                Topic(texts, len(members), round(len(members) / len(selection), 4), selection.mix(members))
             )
     return sorted(topics, key=lambda topic: (-topic.posts, topic.words))
+
+
+def _topics_of(selection: Selection, words: list[str], leanings: Any) -> Ints:
+    """The topic that each post's words lean to, or -1."""
+    from scipy import sparse
+
+    corpus = selection.corpus
+    ids = list(word_ids(corpus, words).values())
+    keys, columns = np.concatenate(ids), np.repeat(np.arange(len(ids)), [len(each) for each in ids])
+    meanings = sparse.csr_array((np.ones(len(keys), bool), (keys, columns)), (corpus.keys.height, len(ids)))
+    positions, posts = selection.uses_of(np.diff(meanings.indptr) > 0)
+    starts = posts.searchsorted(np.arange(len(selection) + 1))
+    uses = sparse.csr_array(
+        (np.ones(len(posts), bool), corpus.words[positions], starts), (len(selection), corpus.keys.height)
+    )
+    # A product of truths counts a word once in a post, however often it is used.
+    votes = (uses @ meanings) @ leanings
+    return np.where(votes.max(axis=1) > 0, votes.argmax(axis=1), -1)
 
 
 def _leanings(network: Any, count: int) -> Any:

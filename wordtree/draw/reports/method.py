@@ -139,7 +139,7 @@ def _counting(profiles: Sequence[Profile], say: Voice) -> str:
     text = say("Trees count hits, and the rest counts posts.")
     if any(len(each.selection) > SAMPLE for each in profiles):
         text += " " + say(
-            "Terms and topics are chosen from samples of {n} posts. The counts of terms are exact.", n=SAMPLE
+            "Terms and topics are chosen from samples of {n} posts, and counted in all the posts.", n=SAMPLE
         )
     return text
 
