@@ -98,7 +98,9 @@ def test_collocates_and_words_used_alike(tram):
     assert "bus" in texts(found["similar"][:3])
 
 
-def test_topics_part_subjects_that_share_no_words(labelled):
+@pytest.mark.parametrize("sample", [150, 240])
+def test_topics_part_subjects_that_share_no_words_and_count_every_post(labelled, monkeypatch, sample):
+    monkeypatch.setattr("wordtree.insight.topics.SAMPLE", sample)
     subjects = {
         "positive": ["bread", "flour", "oven", "yeast", "dough", "crust"],
         "negative": ["train", "ticket", "platform", "delay", "signal", "driver"],
@@ -113,6 +115,7 @@ def test_topics_part_subjects_that_share_no_words(labelled):
     for topic in topics:
         label = next(label for label, words in subjects.items() if topic["words"][0] in words)
         assert topic["posts"] == topic["sentiment"][label] == 80
+        assert topic["share"] == 0.3333
 
 
 def test_top_terms_are_ranked_by_tf_idf():
@@ -146,3 +149,10 @@ def test_trends_print_as_tables(tram):
 def test_a_keyword_with_no_hits_gets_suggestions(tram):
     with pytest.raises(wordtree.NoHitsError, match="Did you mean “tram”"):
         tram.trends("trram")
+
+
+def test_a_term_with_signs_counts_what_a_search_for_it_finds():
+    posts = wordtree.load(["C++", "C++", "C#", "C#", "Disney+", "Disney+", "Disney+", "Disney", "#Disney"])
+    top = {term["text"]: term["posts"] for term in posts.trends().to_dict()["top"]}
+    assert top.items() >= {"C++": 2, "C#": 2, "Disney": 5}.items()
+    assert top == {text: posts.draw(text).to_dict()["posts"] for text in top}
