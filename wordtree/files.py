@@ -22,16 +22,17 @@ def format_of(path: Path, formats: Iterable[str]) -> str:
     return wanted
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Write beside the file, then swap the two."""
+    chunks = [content] if isinstance(content, bytes) else content
     target = Path(os.path.realpath(path.expanduser()))
     draft = target.with_name(f".wordtree-{uuid4().hex}")
     try:
         if target.exists() and not target.is_file():
-            target.write_bytes(content)  # a pipe or a device cannot be swapped
+            _write(target, chunks)  # a pipe or a device cannot be swapped
             return
         try:
-            draft.write_bytes(content)
+            _write(draft, chunks)
             if target.exists():
                 target.open("ab").close()  # a read-only file stays as it is
                 shutil.copymode(target, draft)
@@ -40,3 +41,8 @@ def write_file(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise WordtreeError(f"Cannot write {path}: {error.strerror}. Try another name or folder.") from None
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)

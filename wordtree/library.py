@@ -155,7 +155,7 @@ class Posts:
         options = self.with_defaults(options, Filters, Counting, Listing)
         listing = Listing.pick(options)
         hits = self.search(keyword, options)
-        return Concordance(concordance.lines(concordance.choose_lines(hits, listing)), len(hits))
+        return Concordance(concordance.Lines(concordance.choose_lines(hits, listing)), len(hits))
 
     def report(self, *keywords: str, **options: Any) -> "Report":
         """A self-contained report on some keywords, with findings, trees, charts and a note on method."""

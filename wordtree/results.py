@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from wordtree.draw import convert, export, pdf
 from wordtree.draw.picture import tree_svg
 from wordtree.errors import WordtreeError
 from wordtree.files import LINE_FORMATS, TREE_FORMATS, format_of, write_file
+from wordtree.index.concordance import Lines
 from wordtree.locales import Voice
 from wordtree.options import Look
 from wordtree.tree import tree_data
@@ -29,10 +30,14 @@ class Tree:
 
     graph: "DiGraph[str]"
     look: Look
+    _svg: str = field(default="", init=False, compare=False)
 
-    @cached_property
+    @property
     def svg(self) -> str:
-        return tree_svg(self.graph, self.look)
+        # Until Python 3.12 a `cached_property` has one lock for all trees, so a large one would hold up the rest.
+        if not self._svg:
+            object.__setattr__(self, "_svg", tree_svg(self.graph, self.look))
+        return self._svg
 
     def to_dict(self) -> dict[str, Any]:
         return tree_data(self.graph)
@@ -78,37 +83,45 @@ class Tree:
         return self.svg
 
 
-@dataclass(frozen=True, repr=False)
 class Concordance:
     """Lines of a concordance, and how many hits there are in all."""
 
-    table: pl.DataFrame
-    total: int
+    def __init__(self, lines: Lines, total: int) -> None:
+        self._lines, self.total = lines, total
+        self._table: pl.DataFrame | None = None
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """All the lines at once."""
+        if self._table is None:
+            self._table = pl.concat(list(self._lines))
+        return self._table
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in export.to_jsonl(self.table).splitlines()]
+        return [json.loads(line) for chunk in self.to_chunks("jsonl") for line in chunk.splitlines()]
 
     def to_bytes(self, format: str) -> bytes:
         """The lines as `csv` or `jsonl`."""
-        if format not in LINE_FORMATS:
-            raise WordtreeError(f"Lines cannot be written as {format!r}. Try csv or jsonl.")
-        return export.to_csv(self.table) if format == "csv" else export.to_jsonl(self.table)
+        return b"".join(self.to_chunks(format))
 
-    def to_file_bytes(self, format: str) -> bytes:
-        """The same for a file. Without a byte order mark, Excel misreads a CSV's accents."""
-        return b"\xef\xbb\xbf" * (format == "csv") + self.to_bytes(format)
+    def to_chunks(self, format: str, *, as_file: bool = False) -> Iterator[bytes]:
+        """The same, a few megabytes of whole lines at a time."""
+        return export.to_chunks(self._lines, format, as_file=as_file)
 
     def to_text(self, columns: int | None = None) -> str:
         """The lines aligned on the keyword, with colour codes."""
+        return "\n".join(self.to_text_chunks(columns))
+
+    def to_text_chunks(self, columns: int | None = None) -> Iterator[str]:
         from wordtree.draw.terminal import concordance_text
 
-        return "\n".join(concordance_text(self.table, columns or _columns()))
+        return concordance_text(self._lines, columns or _columns())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_file(Path(path), self.to_file_bytes(format_of(Path(path), LINE_FORMATS)))
+        save_rows(self._lines, Path(path))
 
     def __len__(self) -> int:
-        return self.table.height
+        return len(self._lines)
 
     def __str__(self) -> str:
         return unstyle(self.to_text())
@@ -118,6 +131,11 @@ class Concordance:
 
     def _repr_html_(self) -> str:
         return self.table._repr_html_()
+
+
+def save_rows(rows: pl.DataFrame | Iterable[pl.DataFrame], path: Path) -> None:
+    """Write a table, or its batches, in the format that the file's extension names."""
+    write_file(path, export.to_chunks(rows, format_of(path, LINE_FORMATS), as_file=True))
 
 
 def _columns() -> int:

@@ -1,13 +1,17 @@
 """The results of `draw` and `kwic`, and completions, for programs and for downloads."""
 
+import json
+from collections.abc import Iterator
+
 from flask import Blueprint, Response, jsonify, request
 
 from wordtree.errors import WordtreeError
 from wordtree.files import LINE_FORMATS, TREE_FORMATS
 from wordtree.index.suggest import completions
 from wordtree.options import Counting, Filters, Listing, Look, Shape
+from wordtree.results import Concordance
 from wordtree_web import asked
-from wordtree_web.responses import file_response, with_etag
+from wordtree_web.responses import data_response, file_response, with_etag
 
 blueprint = Blueprint("api", __name__)
 
@@ -29,8 +33,8 @@ def kwic() -> Response:
         raise WordtreeError(f"format takes one of json, {', '.join(LINE_FORMATS)}, not {format[:60]!r}.")
     lines = asked.posts().kwic(asked.keyword(), **asked.options(Filters, Counting, Listing, also=["format"]))
     if format == "json":
-        return jsonify(keyword=asked.keyword(), total=lines.total, shown=len(lines), lines=lines.to_dicts())
-    content = lines.to_file_bytes(format) if request.args.get("download") else lines.to_bytes(format)
+        return data_response(_json_chunks(asked.keyword(), lines), format)
+    content = lines.to_chunks(format, as_file=bool(request.args.get("download")))
     return file_response(content, format, f"{asked.keyword()} lines")
 
 
@@ -38,3 +42,11 @@ def kwic() -> Response:
 @with_etag
 def complete() -> Response:
     return jsonify(completions=completions(asked.posts().corpus, request.args.get("q", "")[-200:]))
+
+
+def _json_chunks(keyword: str, lines: Concordance) -> Iterator[bytes]:
+    totals = {"keyword": keyword, "total": lines.total, "shown": len(lines), "lines": []}
+    yield json.dumps(totals, ensure_ascii=False, separators=(",", ":")).removesuffix("]}").encode()
+    for place, chunk in enumerate(lines.to_chunks("jsonl")):
+        yield b"," * bool(place) + chunk.rstrip(b"\n").replace(b"\n", b",")
+    yield b"]}\n"

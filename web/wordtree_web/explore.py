@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from flask import Blueprint, render_template, request
+import polars as pl
+from flask import Blueprint, Response, render_template, request
 from markupsafe import Markup
+from werkzeug.exceptions import NotFound
 
 from wordtree.draw.captions import facts_of
 from wordtree.draw.picture import tree_svg
 from wordtree.errors import NoHitsError
 from wordtree.index import concordance
+from wordtree.index.corrections import rows_of
 from wordtree.index.filters import time_zone
 from wordtree.index.hits import Hits
 from wordtree.options import Counting, Filters, Listing, Look, Shape
@@ -64,6 +67,17 @@ def page() -> str:
     )
 
 
+@blueprint.get(f"/posts/<int(max={2**64 - 1}):key>.txt")
+@with_etag
+def whole_post(key: int) -> Response:
+    """For a post that is too long to go under each of its lines."""
+    corpus = asked.posts().corpus
+    rows = rows_of(corpus, [key])
+    if not len(rows):
+        raise NotFound("That post is no longer here.")
+    return Response(corpus.posts["text"][int(rows[0])], mimetype="text/plain")
+
+
 def _tree(hits: Hits, options: dict[str, Any]) -> dict[str, Any]:
     say = asked.voice()
     shape = Shape.pick(options)
@@ -87,12 +101,20 @@ def _lines(hits: Hits, listing: Listing) -> dict[str, Any]:
     total = min(listing.sample or len(hits), len(hits))
     offset = min(listing.offset, (total - 1) // size * size)
     chosen = concordance.choose_lines(hits, replace(listing, limit=size, offset=offset))
-    rows = concordance.lines(chosen, detect_languages=False).to_dicts()
-    hidden = hits.corpus.posts.select("_key", "_source", "_place")[chosen.rows].to_dicts()
+    lines = concordance.Lines(chosen, detect_languages=False)
+    rows = [row for batch in lines for row in batch.to_dicts()]
+    hidden = hits.corpus.posts[chosen.rows].select(
+        "_key",
+        "_source",
+        "_place",
+        _word=chosen.first - hits.corpus.starts(chosen.rows),
+        _is_first=pl.col("_key").is_first_distinct(),
+        _is_cut=pl.col("text").str.len_chars() > concordance.LONGEST_WHOLE,
+    )
     zone = time_zone(hits.filters.tz)
-    for row, more in zip(rows, hidden, strict=True):
+    for row, more in zip(rows, hidden.to_dicts(), strict=True):
         row |= more | {"_time": row["created_at"] and row["created_at"].astimezone(zone)}
-        # One line shows no line breaks. The whole post, under it, keeps them.
+        # One line shows no line breaks. The post, under it, keeps them.
         row |= {
             "_before": re.sub(r"\s+", " ", row["before"][-160:]),
             "_after": re.sub(r"\s+", " ", row["after"][:160]),

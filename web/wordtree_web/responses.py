@@ -3,8 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
+from itertools import chain
 from typing import Any
 
 from flask import Response, jsonify, make_response, render_template, request
@@ -23,6 +24,7 @@ _TYPES = {
     "graphml": "application/graphml+xml",
     "csv": "text/csv",
 }
+_SENT_WHOLE = 2**20
 
 
 def with_etag(view: Callable[..., Any]) -> Callable[..., Response]:
@@ -48,9 +50,21 @@ def with_etag(view: Callable[..., Any]) -> Callable[..., Response]:
     return answer
 
 
-def file_response(content: bytes, format: str, name: str) -> Response:
+def data_response(content: bytes | Iterator[bytes], format: str) -> Response:
+    """Bytes, or chunks of them. Chunks that come to much are sent as they are made."""
+    if isinstance(content, bytes):
+        return Response(content, mimetype=_TYPES[format])
+    start = b""
+    for chunk in content:
+        start += chunk
+        if len(start) > _SENT_WHOLE:
+            return Response(chain([start], content), mimetype=_TYPES[format])
+    return data_response(start, format)
+
+
+def file_response(content: bytes | Iterator[bytes], format: str, name: str) -> Response:
     """A result as a file. It is shown in the browser unless the address has `download`."""
-    response = Response(content, mimetype=_TYPES[format])
+    response = data_response(content, format)
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     stem = re.sub(r"[^A-Za-z0-9]+", "-", plain)[:60].strip("-").lower() or "wordtree"
     how = "attachment" if request.args.get("download") else "inline"

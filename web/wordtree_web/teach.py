@@ -15,6 +15,7 @@ from werkzeug.wrappers import Response as AnyResponse
 from wordtree.arrays import Ints
 from wordtree.draw.canvas import Canvas
 from wordtree.draw.confusion import figures_of, label_words, paint_calibration, paint_confusion
+from wordtree.draw.export import to_chunks
 from wordtree.draw.palette import SIGNS, inks_of
 from wordtree.errors import WordtreeError
 from wordtree.files import LINE_FORMATS
@@ -23,7 +24,6 @@ from wordtree.index.corrections import rows_of
 from wordtree.index.labels import CATEGORY, SENTIMENT, category_scheme
 from wordtree.insight.selection import select
 from wordtree.options import Counting, Filters
-from wordtree.results import Concordance
 from wordtree.sentiment.scores import WEAK_EVIDENCE
 from wordtree.sentiment.teaching.evaluation import Evaluation
 from wordtree.sentiment.teaching.examples import FEWEST
@@ -185,7 +185,7 @@ def why() -> str:
 @with_etag
 def corrections(format: str) -> Response:
     table = reviewing.corrections_table(asked.dataset().posts.corpus)
-    return file_response(Concordance(table, table.height).to_file_bytes(format), format, "corrections")
+    return file_response(to_chunks(table, format, as_file=True), format, "corrections")
 
 
 @blueprint.get("/retrained.model")

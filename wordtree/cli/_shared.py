@@ -154,9 +154,9 @@ def emit(content: bytes) -> None:
 
 def save_table(table: "pl.DataFrame", output: Path) -> None:
     """Write rows to a .csv or .jsonl file."""
-    from wordtree.results import Concordance
+    from wordtree.results import save_rows
 
-    Concordance(table, table.height).save(output)
+    save_rows(table, output)
     log.info("Wrote %s.", output)
 
 

@@ -27,16 +27,17 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     \b
     wordtree corrections tram.wordtree -o corrected.csv
     """
-    from wordtree.results import Concordance
+    from wordtree.draw.export import to_chunks
+    from wordtree.results import save_rows
     from wordtree.teach.reviewing import corrections_table
 
     if output:
         check_output(output, LINE_FORMATS, inputs)
     table = corrections_table(wordtree.load(*inputs, **options).corpus)
-    lines = Concordance(table, table.height)
     if output:
-        lines.save(output)
+        save_rows(table, output)
     else:
-        emit(lines.to_bytes(format))
+        for chunk in to_chunks(table, format):
+            emit(chunk)
     if table.is_empty():
         log.info("These posts have no corrections. Make some in the page that 'wordtree serve' opens.")

@@ -52,8 +52,10 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     if output:
         lines.save(output)
     elif format == "table":
-        show(lines.to_text())
+        for text in lines.to_text_chunks():
+            show(text)
     else:
-        emit(lines.to_bytes(format))
+        for chunk in lines.to_chunks(format):
+            emit(chunk)
     advice = " Use --limit 0 for all." if on_screen and len(lines) == _SCREENFUL < lines.total else ""
     log.info(f"{len(lines):,} of {lines.total:,} lines.{advice}")

@@ -18,8 +18,7 @@ def command(inputs: tuple[str, ...], output: Path | None, **options: Any) -> Non
     \b
     wordtree posts archive.zip --since 2026-01-01 -o posts.csv
     """
-    from wordtree.draw.export import to_jsonl
-    from wordtree.index.segment import in_batches
+    from wordtree.draw.export import to_chunks
 
     if output:
         check_output(output, LINE_FORMATS, inputs)
@@ -27,5 +26,5 @@ def command(inputs: tuple[str, ...], output: Path | None, **options: Any) -> Non
     if output:
         save_table(table, output)
         return
-    for lines in in_batches("Writing", table, to_jsonl):
-        emit(lines)
+    for chunk in to_chunks(table, "jsonl"):
+        emit(chunk)

@@ -1,17 +1,19 @@
 """Results as data for other programs: GraphML, CSV and JSON Lines."""
 
 import io
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from wordtree.draw.canvas import printable
+from wordtree.errors import WordtreeError
+from wordtree.files import LINE_FORMATS
+from wordtree.index.concordance import batches, row_sizes
+from wordtree.text.cells import guarded
 
 if TYPE_CHECKING:
     from networkx import DiGraph
-
-_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
-_NUMBER = r"^[+-]?[0-9]+(?:\.[0-9]+)?$"
 
 
 def to_graphml(graph: "DiGraph[str]") -> bytes:
@@ -35,12 +37,28 @@ def to_jsonl(table: pl.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def to_csv(table: pl.DataFrame) -> bytes:
-    """A cell that a spreadsheet would run as a formula starts with an apostrophe, which makes it text."""
+def to_csv(table: pl.DataFrame, *, header: bool = True) -> bytes:
+    """The names and the cells are `guarded`."""
     table = _unnested(with_iso_times(table))
-    table = pl.DataFrame([_inert(column) if column.dtype == pl.String else column for column in table])
-    header = pl.DataFrame([_inert(pl.Series(table.columns)).to_list()], orient="row")
-    return (header.write_csv(include_header=False) + table.write_csv(include_header=False)).encode()
+    names = pl.DataFrame([guarded(pl.Series(table.columns)).to_list()], orient="row")
+    cells = pl.DataFrame([guarded(column) if column.dtype == pl.String else column for column in table])
+    return (names.write_csv(include_header=False) * header + cells.write_csv(include_header=False)).encode()
+
+
+def to_chunks(
+    rows: pl.DataFrame | Iterable[pl.DataFrame], format: str, *, as_file: bool = False
+) -> Iterator[bytes]:
+    """A table, or its batches, as `csv` or `jsonl`, a few megabytes at a time."""
+    if format not in LINE_FORMATS:
+        raise WordtreeError(f"Lines cannot be written as {format!r}. Try csv or jsonl.")
+    tables = (rows[part] for part in batches(row_sizes(rows))) if isinstance(rows, pl.DataFrame) else rows
+    # Without a byte order mark, Excel misreads a CSV file's accents.
+    mark = b"\xef\xbb\xbf" * as_file
+    for place, table in enumerate(tables):
+        if format == "jsonl":
+            yield to_jsonl(table)
+        else:
+            yield to_csv(table, header=False) if place else mark + to_csv(table)
 
 
 def with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
@@ -64,11 +82,6 @@ def _unnested(table: pl.DataFrame) -> pl.DataFrame:
                 name = f"{column.name}_{name}"
             columns.append(field.alias(name))
     return pl.DataFrame(columns)
-
-
-def _inert(column: pl.Series) -> pl.Series:
-    risky = column.str.contains(_FORMULA) & ~column.str.contains(_NUMBER)
-    return ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name)
 
 
 def _flat(attributes: dict[str, Any]) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """Trees and concordance lines as text for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from click import style, unstyle
@@ -13,6 +13,7 @@ from wordtree.draw.canvas import printable
 from wordtree.draw.captions import facts_of, mix_of, rest_of
 from wordtree.draw.palette import SIGNS, inks_of, verdict
 from wordtree.draw.typeface import shortened
+from wordtree.index.concordance import Lines
 from wordtree.locales import Voice
 from wordtree.tree import sides_of
 
@@ -53,26 +54,40 @@ def tree_text(graph: "DiGraph[str]", columns: int, say: Voice) -> str:
     return "\n\n".join("\n".join(lines) for lines in [heading, *drawn])
 
 
-def concordance_text(lines: pl.DataFrame, columns: int) -> Iterator[str]:
-    """Lines with colour codes, aligned on the keyword."""
-    matches = [_one_line(match) for match in lines["match"]]
-    places = [""] * lines.height
-    if lines.columns[-2:] == ["source", "place"]:
-        places = [
-            shortened(
-                _one_line(f"{PurePath(source).name}, {place or ''}"), columns // 4, _cells, keep_end=True
-            )
-            if source
-            else ""
-            for source, place in lines.select("source", "place").iter_rows()
-        ]
-    margin = max(map(_cells, places), default=0)
-    middle = min(max(map(_cells, matches), default=0), max(columns // 3, 8))
+def concordance_text(lines: Lines, columns: int) -> Iterator[str]:
+    """Lines with colour codes, aligned on the keyword, a batch at a time."""
+    margin = middle = 0
+    # All the batches share their widths, so those are found first.
+    for batch in lines:
+        margin = max([margin, *map(_cells, _places(batch, columns).values())])
+        middle = max([middle, *(_cells(_one_line(match)) for match in batch["match"].unique())])
+    for batch in lines:
+        yield "\n".join(_aligned(batch, columns, margin, min(middle, max(columns // 3, 8))))
+
+
+def _origins(lines: pl.DataFrame) -> Iterable[tuple[Any, ...]]:
+    is_prose = lines.columns[-2:] == ["source", "place"]
+    return lines.select("source", "place").iter_rows() if is_prose else [(None, None)] * lines.height
+
+
+def _places(lines: pl.DataFrame, columns: int) -> dict[tuple[Any, ...], str]:
+    """The words for each place in a document."""
+    return {
+        (source, place): shortened(
+            _one_line(f"{PurePath(source).name}, {place or ''}"), columns // 4, _cells, keep_end=True
+        )
+        for source, place in set(_origins(lines))
+        if source
+    }
+
+
+def _aligned(lines: pl.DataFrame, columns: int, margin: int, middle: int) -> Iterator[str]:
     room = max((columns - margin - middle - 4) // 2, 8)
-    contexts = lines.select("before", "after", "sentiment").iter_rows()
-    for match, place, (before, after, label) in zip(matches, places, contexts, strict=True):
+    places, rows = _places(lines, columns), lines.select("before", "match", "after", "sentiment").iter_rows()
+    for origin, (before, match, after, label) in zip(_origins(lines), rows, strict=True):
+        place = places.get(origin, "")
         before = shortened(_one_line(before).lstrip(), room, _cells, keep_end=True)
-        match = shortened(match, middle, _cells)
+        match = shortened(_one_line(match), middle, _cells)
         after = shortened(_one_line(after).rstrip(), room + middle - _cells(match), _cells)
         ink = label if label in SIGNS else "plain"
         sign = _paint(SIGNS.get(label, "·" if label == "neutral" else "?"), ink)
