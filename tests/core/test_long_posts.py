@@ -149,3 +149,51 @@ def test_the_page_shows_context_under_ids_of_its_own_and_links_to_the_whole_post
     assert len(links) == 99
     assert {requests.get(site + html.unescape(link), timeout=60).text for link in set(links)} == set(texts)
     assert {requests.get(f"{site}/posts/{key}.txt", timeout=60).status_code for key in (7, 2**64)} == {404}
+
+
+def chain(node):
+    """The nodes under one that never forks, after checking that their counts add up."""
+    assert node["count"] == node["ended"] + node["hidden"] + sum(each["count"] for each in node["children"])
+    assert len(node["children"]) <= 1
+    return [each for child in node["children"] for each in (child, *chain(child))]
+
+
+@pytest.mark.parametrize(
+    ("options", "levels"),
+    [({"rows": 1}, 12), ({"rows": 30}, 30), ({"rows": 5000}, 200), ({"rows": 1, "after": "ha ha ha"}, 13)],
+)
+def test_a_chain_of_one_word_has_bounded_levels(options, levels):
+    nodes = chain(wordtree.load(["ha " * 2000]).draw("ha", **options).to_dict()["after"])
+    assert (len(nodes), nodes[-1]["hidden"]) == (levels, nodes[-1]["count"] - 1)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+@pytest.mark.parametrize(("words", "beyond"), [(200, False), (201, True), (5000, True)])
+def test_a_branch_reaches_200_words(copies, words, beyond):
+    side = [f"w{n}" for n in range(words)]
+    posts = wordtree.load([" ".join([*side[::-1], "tea", *side])] * copies, count_copies=True)
+    tree = posts.draw("tea").to_dict()
+    for name, direction in (("after", 1), ("before", -1)):
+        (leaf,) = chain(tree[name])
+        assert leaf["text"].split()[::direction] == side[:200]
+        assert (leaf["hidden"], leaf["ended"]) == ((copies, 0) if beyond else (0, copies))
+        assert ("w200" in leaf.get("sample", ""), "…" in leaf.get("sample", "")) == (beyond, words == 5000)
+    (leaf,) = chain(posts.draw("tea", after="w0 w1").to_dict()["after"])
+    assert leaf["text"].split() == side[:202]
+
+
+@needs_cap
+@pytest.mark.parametrize(
+    ("keyword", "texts", "flags"),
+    [
+        ("ha", ["ha " * 20_000], []),
+        ("ha", ["ha! " * 20_000], ["--across-sentences", "--rows", 20_000]),
+        ("the", [speech(HITS)], ["--rows", 200]),
+        ("the", [speech(HITS)] * 2, ["--count-copies"]),
+    ],
+    ids=["one word", "across sentences", "one sentence", "twins"],
+)
+def test_a_huge_post_is_drawn_under_the_cap(tmp_path, keyword, texts, flags):
+    svg = capped("draw", keyword, written(tmp_path / "posts.csv", *texts), *flags)
+    assert f"{sum(text.count(keyword) for text in texts):,} hits" in svg
+    assert len(svg) < 2 << 20

@@ -25,6 +25,9 @@ _FADING = 0.86
 _TELLING_SHARE = 0.4
 # Far from the keyword, forks are mostly the endings of shared headlines, and only make the picture wide.
 _NEAR_WORDS, _FAR = 3, 0.6
+# A chain of first children takes no rows, so in "ha ha ha…" only these end it. They count from the chosen branch.
+MAX_WORDS = 200
+_FEWEST_LEVELS = 12
 
 
 @dataclass
@@ -64,6 +67,7 @@ class Side:
         self._hits = hits
         self._edge = hits.edge(direction)
         self._keys = hits.corpus.keys["key"]
+        self._farthest = len(hits.path(direction)) + MAX_WORDS
 
     def grow(self, rows: int, skip: int = 0) -> Branch:
         """The tree with at most `rows` leaves, without the `skip` largest children of the chosen branch."""
@@ -71,9 +75,10 @@ class Side:
         turn = count()
 
         def offer(parent: Branch, waiting: Iterator[Ints]) -> None:
-            hits = next(waiting, None)
+            level = max(parent.level - top.level, 0)
+            may_grow = parent.end < self._farthest and level < max(rows, _FEWEST_LEVELS)
+            hits = next(waiting, None) if may_grow else None
             if hits is not None:
-                level = max(parent.level - top.level, 0)
                 heapq.heappush(
                     offers,
                     (
@@ -112,18 +117,19 @@ class Side:
         return next_words(self.corpus, self.positions(hits, distance), self.direction, self._hits.stop)
 
     def reach(self, hit: int) -> int:
-        """How many words one hit has on this side."""
+        """How many words one hit has on this side. Counting stops well past where any branch or its sample can end."""
         edge, row = int(self._edge[hit]), int(self._hits.rows[hit])
         if self.direction > 0:
             breaks = self.corpus.break_after[edge : self.corpus.ends[row]]
         else:
             breaks = self.corpus.break_after[self.corpus.ends[row - 1] if row else 0 : edge][::-1]
+        breaks = breaks[: 2 * self._farthest]
         stops = (breaks >= self._hits.stop).nonzero()[0]
         return int(stops[0]) if len(stops) else len(breaks)
 
     def _attach(self, parent: Branch, hits: Ints) -> Branch:
-        end = self.reach(int(hits[0])) if len(hits) == 1 else parent.end + 1
-        while len(hits) > 1:
+        end = min(self.reach(int(hits[0])), self._farthest) if len(hits) == 1 else parent.end + 1
+        while len(hits) > 1 and end < self._farthest:
             words = self.next_words(hits, end)
             if words[0] == END or (words != words[0]).any():
                 break
@@ -134,7 +140,7 @@ class Side:
 
     def _split(self, branch: Branch) -> Iterator[Ints]:
         """Count a branch's ends and forks, and give the hits of each fork when asked, the largest first."""
-        if len(branch.hits) == 1 and branch.level:
+        if len(branch.hits) == 1 and branch.level and branch.end < self._farthest:
             branch.ended = 1
             return iter(())
         # One sort of word and hit together is much quicker than an argsort.
