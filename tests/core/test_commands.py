@@ -9,8 +9,14 @@ import sys
 import urllib.request
 
 import networkx
+import polars as pl
 import pytest
 from pypdf import PdfReader
+
+import wordtree
+from wordtree.store import Collection
+from wordtree.store.sources import Gap, note_gap
+from wordtree.text.cells import unguarded
 
 
 @pytest.fixture
@@ -192,3 +198,64 @@ def test_an_edit_that_drops_the_keyword_takes_its_hit_away(command, tmp_path):
     (tmp_path / "posts.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     (line,) = command("kwic", "tea", "posts.jsonl", "--format", "jsonl").stdout.splitlines()
     assert json.loads(line)["id"] == "200"
+
+
+CONTROLS = "\x1b]0;title\x07\x1b[2J\x9b2J\x7f"
+
+
+def obeyed(done):
+    """The characters in a command's output that a terminal would act on."""
+    return re.findall(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", done.stdout + done.stderr)
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    """Posts with control characters in their text, their labels, a column's name and the file's."""
+    name = "posts.csv" if os.name == "nt" else f"posts{CONTROLS}.csv"
+    with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [["text", "author", "label", f"note{CONTROLS}"]]
+            + [[f"tea {CONTROLS} number {n}", CONTROLS, f"{n % 2}{CONTROLS}", CONTROLS] for n in range(40)]
+        )
+    return name
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["kwic", "tea"], 0),
+        (["kwic", "tea", "--format", "csv"], 0),
+        (["kwic", "tea", "--where", "nope=1"], 2),
+        (["kwic", "tea", f"--{CONTROLS}"], 2),
+        (["draw", "tea", "--label-column", "label"], 0),
+        (["classify"], 0),
+        (["compare", "--by", "label"], 0),
+        (["compare", "--by", "label", "--format", "json"], 0),
+        (["evaluate", "--label-column", "label", "--method", "bayes"], 0),
+        (["evaluate", "--label-column", "label", "--method", "bayes", "--format", "json"], 0),
+    ],
+)
+def test_no_output_has_control_characters(command, hostile, arguments, status):
+    done = command(*arguments, hostile)
+    assert (done.returncode, obeyed(done)) == (status, [])
+
+
+def test_json_and_csv_lose_nothing_by_that(command, hostile):
+    text = f"tea {CONTROLS} number 0"
+    for arguments in (["posts", hostile], ["explain", text], ["kwic", "tea", hostile]):
+        done = command(*arguments, *["--format", "jsonl"] * (arguments[0] != "posts"))
+        assert (json.loads(done.stdout.splitlines()[0])["text"], obeyed(done)) == (text, [])
+    names, first, *_ = csv.reader(command("kwic", "tea", hostile, "--format", "csv").stdout.splitlines())
+    line = dict(zip(unguarded(pl.Series(names)), unguarded(pl.Series(first)), strict=True))
+    assert (line["text"], line[f"note{CONTROLS}"]) == (text, CONTROLS)
+
+
+def test_info_and_the_librarys_errors_have_no_control_characters(command, hostile, tmp_path):
+    assert command("add", hostile, "--to", "a.wordtree").returncode == 0
+    with Collection(tmp_path / "a.wordtree") as collection, collection.database.writing() as db:
+        note_gap(db, Gap(CONTROLS, 0, 1, CONTROLS))
+    table, data = command("info", "a.wordtree"), command("info", "a.wordtree", "--format", "json")
+    assert ("title" in table.stdout, obeyed(table), obeyed(data)) == (True, [], [])
+    with pytest.raises(wordtree.WordtreeError, match="note") as error:
+        wordtree.load(tmp_path / hostile).kwic("tea", where=["nope=1"])
+    assert str(error.value).isprintable()

@@ -31,6 +31,16 @@ _ORDER = (
     "explain",
     "corrections",
 )
+_ESCAPES = {
+    code: " " if chr(code) in "\t\n\r" else f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))
+}
+
+
+class _Printable(logging.Formatter):
+    """Messages quote files and servers, whose control characters a terminal would obey."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return super().formatMessage(record).translate(_ESCAPES)
 
 
 class _Commands(click.Group):
@@ -67,13 +77,18 @@ def main() -> None:
     # Most of a short run is imports, whose many objects are no garbage. Looking through them takes a tenth of it.
     gc.set_threshold(500_000)
     share_one_heap()
-    log.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    # Other packages' warnings go to the last resort.
+    for each in filter(None, (handler, logging.lastResort)):
+        each.setFormatter(_Printable())
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
         status = cli.main(prog_name="wordtree", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
-        status = _fail(error.format_message(), 2)
+        click.echo(error.format_message(), err=True)
+        status = 2
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "wordtree"
         status = _fail(f"{' '.join(error.format_message().split())} Try '{where} --help'.", 2)
@@ -86,5 +101,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(message, err=True)
+    log.error("%s", message)
     return status

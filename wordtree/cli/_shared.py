@@ -142,6 +142,9 @@ def check_output(output: Path, formats: Iterable[str], inputs: Sequence[str]) ->
 
 def emit(content: bytes) -> None:
     """Write data to stdout as UTF-8, whatever the terminal's own encoding is."""
+    # JSON writers leave DEL and the C1 controls raw, and a terminal obeys them. Our other formats never have them.
+    for control in (rb"\x7f", rb"\xc2[\x80-\x9f]"):
+        content = re.sub(control, lambda found: b"\\u%04x" % found[0][-1], content)
     try:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()

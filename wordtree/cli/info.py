@@ -29,6 +29,8 @@ def command(name: str, format: str) -> None:
 
 
 def _table(summary: dict[str, Any]) -> str:
+    from wordtree.draw.canvas import printable
+
     def counts(name: str) -> list[str]:
         return [", ".join(f"{key} {count:,}" for key, count in summary[name].items())] * bool(summary[name])
 
@@ -50,5 +52,7 @@ def _table(summary: dict[str, Any]) -> str:
         "File": [f"{summary['bytes'] / 1e6:,.1f} MB, format {summary['format']}"],
     }
     return "\n".join(
-        f"{'' if n else name:<13}{line}" for name, lines in rows.items() for n, line in enumerate(lines)
+        f"{'' if n else name:<13}{printable(line)}"
+        for name, lines in rows.items()
+        for n, line in enumerate(lines)
     )

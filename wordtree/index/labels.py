@@ -142,5 +142,6 @@ def find_column(posts: pl.DataFrame, name: str) -> str:
     columns = own_columns(posts)
     alike = [column for column in columns if column.casefold() == name.strip().casefold()]
     if name not in columns and not alike:
-        raise WordtreeError(f"There is no column {name[:60]!r}. Try one of: {', '.join(columns[:40])}.")
+        known = ", ".join(each if each.isprintable() else repr(each) for each in columns[:40])
+        raise WordtreeError(f"There is no column {name[:60]!r}. Try one of: {known}.")
     return name if name in columns else alike[0]
