@@ -17,11 +17,16 @@ from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores
 from wordtree.text.keyword import parse_keyword
 
 MAX_SUBJECTS = 200
+_NOT_TEXT = 'A query is a string. Try one in quotes, such as "tea" or "42".'
 
 
-def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) -> pl.DataFrame:
-    """Scores for loose texts. Where a text has its subject in it, the sentiment is the feeling towards that."""
-    if len(set(subjects)) > MAX_SUBJECTS:
+def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[object]) -> pl.DataFrame:
+    """Scores for loose texts. Where a text has its subject in it, the sentiment is the feeling towards that.
+
+    A subject that is no keyword spoils nothing else: its text is scored whole, and `error` says why.
+    """
+    distinct = {subject for subject in subjects if isinstance(subject, str)}
+    if len(distinct) > MAX_SUBJECTS:
         raise WordtreeError(
             f"A batch takes at most {MAX_SUBJECTS} different queries. Try several smaller ones."
         )
@@ -32,7 +37,8 @@ def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) 
         unescape(pl.Series("text", texts, pl.String)).to_frame().with_columns(**blanks)
     )
     scores = corpus.scores(np.arange(len(texts)))
-    for subject in set(subjects) - {""}:
+    errors = {subject: _fault(subject) for subject in distinct}
+    for subject in (each for each in distinct if each and not errors[each]):
         first, last = find_keyword(corpus, parse_keyword(subject))
         rows = corpus.rows_at(first)
         asked = [hit for hit in run_starts(rows) if subjects[rows[hit]] == subject]
@@ -40,12 +46,28 @@ def classify_texts(model: Model, texts: Sequence[str], subjects: Sequence[str]) 
             scores.sentiment[rows[asked]], scores.confidence[rows[asked]] = feeling_towards(
                 corpus, first[asked], last[asked]
             )
-    return _score_columns(scores).hstack(corpus.categories(np.arange(len(texts))))
+    said = [errors[subject] if isinstance(subject, str) else _NOT_TEXT for subject in subjects]
+    return pl.DataFrame(
+        [
+            *_score_columns(scores),
+            *corpus.categories(np.arange(len(texts))),
+            pl.Series("error", said, pl.String),
+        ]
+    )
 
 
 def classified(posts: pl.DataFrame, scores: Scores, *more: pl.DataFrame) -> pl.DataFrame:
     ours = [column for table in (posts.select("text"), _score_columns(scores), *more) for column in table]
     return concordance.beside(pl.DataFrame(ours), posts.drop("text"))
+
+
+def _fault(subject: str) -> str | None:
+    try:
+        if subject:
+            parse_keyword(subject)
+    except WordtreeError as error:
+        return str(error)
+    return None
 
 
 def _score_columns(scores: Scores) -> pl.DataFrame:

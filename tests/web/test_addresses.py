@@ -66,6 +66,20 @@ def test_classify(site):
 
 
 @pytest.mark.parametrize(
+    "query", ["!!!", "a" * 2000, " ", 42, 0, True, ["acme"], {}], ids=lambda each: str(each)[:9]
+)
+def test_an_unusable_query_fails_only_its_own_item(site, query):
+    text = "I hate Acme but love Bolt"
+    texts = [{"text": text, "query": each} for each in ("acme", query, "bolt", None)]
+    answer = requests.post(f"{site}/api/sentiment/classify", json={"texts": texts}, timeout=60)
+    acme, spoilt, bolt, whole = answer.json()["results"]
+    assert (acme["polarity"], bolt["polarity"]) == ("negative", "positive")
+    assert "error" not in acme | bolt | whole
+    assert "Try" in spoilt.pop("error")
+    assert spoilt == whole | {"query": query}
+
+
+@pytest.mark.parametrize(
     ("path", "status"),
     [
         ("/api/tree", 400),
@@ -77,6 +91,7 @@ def test_classify(site):
         ("/tree.svg?q=tram&tz=../../etc/passwd", 400),
         ("/api/kwic?q=tram&format=xml", 400),
         ("/api/sentiment/classify", 400),
+        ("/api/sentiment/classify?text=tea&query=!!!", 400),
         ("/api/tree?q=tramm", 404),
         ("/api/tree?q=tram&data=gone", 404),
         ("/fonts/..%2f..%2fpalette.py%00.woff2", 404),

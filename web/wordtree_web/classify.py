@@ -20,19 +20,23 @@ blueprint = Blueprint("classify", __name__)
 
 class _Item(msgspec.Struct):
     text: str
-    query: str | None = None
+    # Any value is taken, so that a wrong one fails only its own item.
+    query: Any = None
 
 
 class _Batch(msgspec.Struct):
     texts: list[str | _Item]
-    query: str | None = None
+    query: Any = None
     locale: str | None = None
 
 
 @blueprint.get("/api/sentiment/classify")
 @with_etag
 def one() -> Response:
-    return jsonify(results=_results(_Batch([_text()]))[0])
+    (result,) = _results(_Batch([_text()]))
+    if "error" in result:
+        raise WordtreeError(result["error"])
+    return jsonify(results=result)
 
 
 @blueprint.get("/api/sentiment/explain")
@@ -64,7 +68,8 @@ def _results(batch: _Batch) -> list[dict[str, Any]]:
     locale = (batch.locale or request.args.get("locale", "")).replace("_", "-").partition("-")[0]
     say = Voice(Look.pick({"locale": locale}).locale)
     items = [each if isinstance(each, _Item) else _Item(each) for each in batch.texts]
-    queries = [item.query or batch.query or request.args.get("query", "") for item in items]
+    usual = request.args.get("query", "") if batch.query in (None, "") else batch.query
+    queries = [usual if item.query in (None, "") else item.query for item in items]
     table = classify_texts(asked.posts().corpus.model, [item.text for item in items], queries)
     return [
         {
@@ -73,6 +78,6 @@ def _results(batch: _Batch) -> list[dict[str, Any]]:
             "text": item.text,
             "query": query,
         }
-        | row
+        | {name: value for name, value in row.items() if name != "error" or value}
         for item, query, row in zip(items, queries, table.iter_rows(named=True), strict=True)
     ]
