@@ -215,6 +215,8 @@ def hostile(tmp_path):
     with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(
             [["text", "author", "label", f"note{CONTROLS}"]]
+            # Without some plain text, the file would be taken for a binary one.
+            + [["plain words " * 1000, "ada", "", ""]]
             + [[f"tea {CONTROLS} number {n}", CONTROLS, f"{n % 2}{CONTROLS}", CONTROLS] for n in range(40)]
         )
     return name
@@ -242,7 +244,7 @@ def test_no_output_has_control_characters(command, hostile, arguments, status):
 
 def test_json_and_csv_lose_nothing_by_that(command, hostile):
     text = f"tea {CONTROLS} number 0"
-    for arguments in (["posts", hostile], ["explain", text], ["kwic", "tea", hostile]):
+    for arguments in (["posts", hostile, "--also", "tea"], ["explain", text], ["kwic", "tea", hostile]):
         done = command(*arguments, *["--format", "jsonl"] * (arguments[0] != "posts"))
         assert (json.loads(done.stdout.splitlines()[0])["text"], obeyed(done)) == (text, [])
     names, first, *_ = csv.reader(command("kwic", "tea", hostile, "--format", "csv").stdout.splitlines())
