@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from wordtree.errors import NoHitsError, WordtreeError
 from wordtree_web import asked
+from wordtree_web.pacing import make_heavy
 
 _TYPES = {
     "svg": "image/svg+xml",
@@ -58,6 +59,8 @@ def data_response(content: bytes | Iterator[bytes], format: str) -> Response:
     for chunk in content:
         start += chunk
         if len(start) > _SENT_WHOLE:
+            # A slow reader keeps a thread for as long as it likes, and once sending starts it cannot be refused.
+            make_heavy()
             return Response(chain([start], content), mimetype=_TYPES[format])
     return data_response(start, format)
 

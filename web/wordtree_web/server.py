@@ -16,11 +16,13 @@ from wordtree.errors import WordtreeError
 from wordtree.options import Serving
 from wordtree_web.app import create_app
 from wordtree_web.guard import Guard, is_loopback
+from wordtree_web.pacing import MAX_HEAVY, Pacer
 from wordtree_web.upload import MAX_UPLOAD_BYTES
 from wordtree_web.workspace import Workspace
 
 TOKEN_VARIABLE = "WORDTREE_TOKEN"
-_THREADS = 6
+# Heavy requests may take only half of these.
+_THREADS = 2 * MAX_HEAVY
 
 
 def listen(serving: Serving) -> socket.socket:
@@ -42,9 +44,11 @@ def make_server(workspace: Workspace, listener: socket.socket, guard: Guard | No
     # Waiting a moment for a free thread is normal, and nothing to warn about.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        create_app(workspace, guard),
+        Pacer(create_app(workspace, guard)),
         sockets=[listener],
         threads=_THREADS,
+        # Reading on while a request runs is how waitress notices that its client has gone.
+        channel_request_lookahead=1,
         ident="wordtree",
         max_request_body_size=MAX_UPLOAD_BYTES,
     )

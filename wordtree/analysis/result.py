@@ -10,6 +10,7 @@ from typing import Any
 
 from click import unstyle
 
+from wordtree.checkpoints import checkpoint
 from wordtree.draw import convert
 from wordtree.draw.reports import plain, sheets
 from wordtree.draw.reports.document import Document, Link
@@ -37,6 +38,7 @@ class Analysis(ABC):
 
     def document(self, link: Link | None = None) -> Document:
         """What is shown. With a `link`, its terms, bars and panels lead to their trees."""
+        checkpoint()
         document = self._document(link)
         return replace(document, title=self.look.title or document.title)
 
@@ -95,6 +97,7 @@ def estimate_data(name: str, estimate: Estimate) -> dict[str, Any]:
 
 def course_data(profile: Profile) -> dict[str, Any]:
     """The timeline, the terms and the topics."""
+    checkpoint()
     hot, top = profile.hot, profile.top
     period = hot and {"posts": hot.period.posts, "earlier_posts": hot.earlier} | hot.period.filters
     return {

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 import svgwrite
 from svgwrite.base import BaseElement
 
+from wordtree.checkpoints import checkpoint
 from wordtree.draw import typeface
 from wordtree.draw.palette import colour, theme_css
 from wordtree.text.patterns import RIGHT_TO_LEFT
@@ -60,7 +61,9 @@ class _Mark(BaseElement):  # type: ignore[misc]
     def get_xml(self) -> Element:
         xml = Element(self.elementname, self.attribs)
         xml.text = self.text
-        xml.extend([each.get_xml() for each in self.elements])
+        if self.elements:
+            checkpoint()
+            xml.extend([each.get_xml() for each in self.elements])
         return xml
 
     def child(self, name: str, attributes: dict[str, str], text: str | None = None) -> "_Mark":
@@ -85,6 +88,7 @@ class Canvas:
         tooltip: str | None = None,
     ) -> Iterator[None]:
         """Put what is drawn inside into a group, or into a link."""
+        checkpoint()
         written = {name: printable(str(value)) for name, value in (attributes or {}).items()}
         group = (
             self._parent.child("a", written | {"xlink:href": href})

@@ -3,6 +3,7 @@
 import math
 import re
 
+from wordtree.checkpoints import checkpoint
 from wordtree.draw.typeface import FOLDER, WEIGHTS
 from wordtree.errors import WordtreeError
 
@@ -19,4 +20,5 @@ def to_png(svg: str) -> bytes:
     zoom = min(2, math.sqrt(MAX_PIXELS / (int(size[1]) * int(size[2]))))
     if zoom < 0.75:
         raise WordtreeError("This picture is too large for a legible PNG. Try fewer --rows, or .svg or .pdf.")
+    checkpoint()
     return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=zoom, font_files=_FONTS))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from wordtree.checkpoints import checkpoint
 from wordtree.draw.canvas import Span
 from wordtree.draw.captions import label_name, rest_of
 from wordtree.draw.palette import SIGNS, verdict
@@ -143,6 +144,7 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice, edge:
     """One side's marks, parents first, with everything but their heights."""
     marks, stack = [], [stem]
     while stack:
+        checkpoint()
         mark = stack.pop()
         marks.append(mark)
         children = [] if mark.is_note else list(graph[mark.node])

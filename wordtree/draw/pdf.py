@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from wordtree.checkpoints import checkpoint
 from wordtree.draw.canvas import printable
 from wordtree.draw.convert import to_png
 from wordtree.draw.typeface import EMOJI, FOLDER, WEIGHTS
@@ -66,6 +67,7 @@ def _page(svg: str, *, as_text: bool) -> "PageObject":
     from pypdf import PdfReader
     from svg2pdf_py import ConversionOptions, svg_to_pdf
 
+    checkpoint()
     return PdfReader(io.BytesIO(svg_to_pdf(svg, _fonts(), ConversionOptions(embed_text=as_text)))).pages[0]
 
 

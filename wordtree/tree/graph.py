@@ -11,7 +11,7 @@ from wordtree.index.filters import moment, time_zone
 from wordtree.index.hits import Hits
 from wordtree.index.labels import SENTIMENT
 from wordtree.options import Shape
-from wordtree.tree.grow import Branch, Side
+from wordtree.tree.grow import Branch, Side, checkpoint_for
 from wordtree.tree.wording import Speller, reads_right_to_left
 
 if TYPE_CHECKING:
@@ -103,6 +103,7 @@ class _Builder:
         first = len(graph)
         stack: list[tuple[str | None, Branch, dict[str, Any]]] = [(None, root, self.root)]
         while stack:
+            checkpoint_for(self.shape.rows)
             parent, branch, node = stack.pop()
             tips[branch.hits] = len(graph)
             here = f"{name}-{len(graph) - first}" if parent else name
@@ -125,6 +126,7 @@ class _Builder:
         return _ORDERS[self.shape.order](node), node["text"].casefold(), node["text"]
 
     def _node(self, side: Side, branch: Branch) -> dict[str, Any]:
+        checkpoint_for(self.shape.rows)
         node = {"text": self.speller.branch(side, branch)} | self._counts(branch.hits)
         if branch.hidden and not branch.children:
             node |= self.speller.sample(side, branch, self.labels[self.scheme])
