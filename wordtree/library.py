@@ -156,7 +156,7 @@ class Posts:
         options = self.with_defaults(options, Filters, Counting, Listing)
         listing = Listing.pick(options)
         hits = self.search(keyword, options)
-        return Concordance(concordance.lines(concordance.choose_lines(hits, listing)), len(hits))
+        return Concordance(concordance.Lines(concordance.choose_lines(hits, listing)), len(hits))
 
     def report(self, *keywords: str, **options: Any) -> "Report":
         """A self-contained report on some keywords, with findings, trees, charts and a note on method."""
@@ -203,7 +203,7 @@ class Posts:
 
         Unless they are filtered, every row of a table has one here, even if it is empty or repeats a post.
         """
-        return pl.concat(list(self.classify_in_batches(**options)))
+        return pl.concat(list(self.classify_in_batches(**options)), how="diagonal")
 
     def classify_in_batches(self, **options: Any) -> Iterator[pl.DataFrame]:
         filters = Filters.pick(self.with_defaults(options, Filters))

@@ -345,14 +345,17 @@ class Corpus:
 
     def languages(self, rows: Ints) -> pl.Series:
         """Each row's language, detected where the file gave none."""
-        posts = self.posts.select("text", "lang")[rows]
-        unknown = posts["lang"].is_null().arg_true()
+        given = self.posts["lang"].gather(rows)
+        unknown = given.is_null().arg_true()
         if unknown.is_empty():
-            return posts["lang"]
+            return given
+        # A long post may be here once for each of its many hits.
+        distinct, which = np.unique(rows[unknown.to_numpy()], return_inverse=True)
+        posts = self.posts.select("text")[distinct]
         found = in_batches(
-            "Detecting languages", posts[unknown], lambda batch: detect_languages(tokenise(batch["text"]))
+            "Detecting languages", posts, lambda batch: detect_languages(tokenise(batch["text"]))
         )
-        return posts["lang"].clone().scatter(unknown, pl.concat(list(found)))
+        return given.scatter(unknown, pl.concat(list(found)).gather(which))
 
 
 def _same_models(one: Taught, other: Taught) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds
+from wordtree.arrays import Ints, bounds, number
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import in_batches
 from wordtree.sentiment.scores import NEUTRAL, UNSCORED
@@ -18,6 +18,8 @@ from wordtree.text.words import words_of
 
 # How sure a clause must be to overrule its post.
 _SURE = 0.7
+# A clause that runs on is cut to so many pieces on each side of the keyword.
+_REACH = 100
 
 
 def feeling_towards(corpus: Corpus, first: Ints, last: Ints) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
@@ -25,7 +27,7 @@ def feeling_towards(corpus: Corpus, first: Ints, last: Ints) -> tuple[NDArray[np
     rows = corpus.rows_at(first)
     whole, start = corpus.scores(rows), corpus.starts(rows)
     hits = corpus.posts.select("text", "lang", "_key")[rows].with_columns(
-        first=first - start, last=last - start
+        row=rows, first=first - start, last=last - start
     )
     found = pl.concat(list(in_batches("Scoring clauses", hits, lambda batch: _scored_clauses(corpus, batch))))
     label, confidence, set_apart = (column.to_numpy() for column in found)
@@ -35,7 +37,8 @@ def feeling_towards(corpus: Corpus, first: Ints, last: Ints) -> tuple[NDArray[np
 
 
 def _scored_clauses(corpus: Corpus, hits: pl.DataFrame) -> pl.DataFrame:
-    tokens = tokenise(hits["text"], offsets=True)
+    post, distinct = number(hits.select("row"))
+    tokens = tokenise(hits["text"].gather(distinct), offsets=True)
     assert tokens.offsets is not None
     words, keys = words_of(tokens), tokens.forms["key"]
 
@@ -53,15 +56,17 @@ def _scored_clauses(corpus: Corpus, hits: pl.DataFrame) -> pl.DataFrame:
     has_pronoun = np.append(pronouns_before[1:] > pronouns_before[:-1], False)
     clauses = np.union1d(clauses[~has_pronoun], tokens.starts)
 
-    first, last = (words.pieces[words.starts[:-1] + hits[name].to_numpy()] for name in ("first", "last"))
+    first, last = (words.pieces[words.starts[post] + hits[name].to_numpy()] for name in ("first", "last"))
     low, high = (
         clauses[np.searchsorted(clauses, first, "right") - 1],
         clauses[np.searchsorted(clauses, last, "right")],
     )
-    before, after = contrast[low - 1] & (low > tokens.starts[:-1]), contrast[high - 1] & (high - 1 > last)
-    high -= after
+    before, after = contrast[low - 1] & (low > tokens.starts[post]), contrast[high - 1] & (high - 1 > last)
+    low, high = np.maximum(low, first - _REACH), np.minimum(high - after, last + 1 + _REACH)
     begin, end = tokens.offsets[low], (tokens.offsets + lengths)[high - 1]
-    clause = tokens.texts.str.slice(pl.Series(begin), pl.Series(end - begin))
+    # Polars counts characters from the start for every slice, which is quadratic in a long post.
+    whole, spans = tokens.texts.to_list(), zip(post.tolist(), begin.tolist(), end.tolist(), strict=True)
+    clause = pl.Series([whole[text][start:stop] for text, start, stop in spans], dtype=pl.String)
     scores = corpus.score_texts(hits.with_columns(text=clause))
     return pl.DataFrame(
         {"label": scores.sentiment, "confidence": scores.confidence, "set_apart": before | after}

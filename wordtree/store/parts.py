@@ -36,7 +36,14 @@ def tokeniser() -> str:
     """A name that changes with anything that could change the stored arrays."""
     package = Path(__file__).parent.parent
     digest = xxh3_64()
-    for module in ("text/patterns", "text/tokens", "text/words", "text/copies", "index/segment"):
+    for module in (
+        "text/patterns",
+        "text/signs",
+        "text/tokens",
+        "text/words",
+        "text/copies",
+        "index/segment",
+    ):
         digest.update((package / f"{module}.py").read_text(encoding="utf-8").encode())
     return f"{digest.hexdigest()} polars-{pl.__version__}"
 
