@@ -71,10 +71,10 @@ def test_a_worker_that_dies_mid_run_loses_nothing(tmp_path, exports, scheduler):
         if posts["id"][0] == "en-0401" and not fuse.exists():
             fuse.write_text(str(os.getpid()))
             os.kill(os.getpid(), 9)
-        return posts["text"].to_list()
+        return posts["text"].is_not_null(), posts["text"].to_list()
 
-    results = spreading.Cluster.of(scheduler, files, Reading(), None).map(work)
-    assert [text for _, texts in results for text in texts] == wordtree.load(files).table()["text"].to_list()
+    results = spreading.Cluster.of(scheduler, files, Reading(), None)._map(work)
+    assert [text for *_, texts in results for text in texts] == wordtree.load(files).table()["text"].to_list()
     assert int(fuse.read_text()) != os.getpid()
 
 

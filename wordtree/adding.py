@@ -31,7 +31,7 @@ def add_inputs(
     to: str | Path,
     model: Model,
     reading: Reading,
-    spread: Callable[[list[Input], Matcher | None], Iterator[Segment]] | None = None,
+    spread: Callable[[list[Input], Matcher], Iterator[Segment]] | None = None,
 ) -> tuple[Added, int]:
     """Read, tokenise, score and store. Gives what changed, and how many posts the collection then holds.
 
@@ -54,6 +54,7 @@ def add_inputs(
         return rows
 
     matcher = _matcher_for(path)
+    is_copy = not len(matcher) and len(items) == 1 and is_collection(items[0])
     with ExitStack() as stack:
         # No file is made for an input that cannot be read.
         if spread:
@@ -61,12 +62,16 @@ def add_inputs(
             collection = stack.enter_context(Collection(path, create=True))
         else:
             batches = _begun(
-                map(noted, stack.enter_context(closing(batches_of(items, reading, matcher=matcher))))
+                map(
+                    noted,
+                    stack.enter_context(
+                        closing(batches_of(items, reading, matcher=None if is_copy else matcher))
+                    ),
+                )
             )
             collection = stack.enter_context(Collection(path, create=True))
             segments = in_threads(lambda posts: make_segment(posts, model), collection.unseen(batches))
         added = collection.add(segments, model)
-        is_copy = matcher is None and len(items) == 1 and is_collection(items[0])
         if is_copy:
             collection.resume_from(Path(str(items[0])))
         if places:
@@ -87,12 +92,12 @@ def _is_file(item: Input, path: Path) -> bool:
     return isinstance(item, Path) and os.path.realpath(item) == os.path.realpath(path)
 
 
-def _matcher_for(path: Path) -> Matcher | None:
-    """One that knows a collection's posts, if there are any."""
+def _matcher_for(path: Path) -> Matcher:
+    """One that knows a collection's posts."""
     if not (os.path.isfile(path) and os.path.getsize(path)):  # noqa: PTH113, PTH202
-        return None
+        return Matcher()
     with Collection(path) as collection:
-        return Matcher(collection.batches()) if len(collection) else None
+        return Matcher(collection.batches())
 
 
 def _begun(items: Iterator[_Item]) -> Iterator[_Item]:

@@ -112,7 +112,7 @@ class Cluster:
             ]
         )
 
-    def segments(self, model_name: str, matcher: Matcher | None) -> Iterator[Segment]:
+    def segments(self, model_name: str, matcher: Matcher) -> Iterator[Segment]:
         """Every batch, tokenised and scored, for a collection to store."""
         return (segment for _, segment in self._segments(model_name, None, matcher))
 

@@ -190,8 +190,10 @@ def test_a_branch_reaches_200_words(copies, words, beyond):
         ("ha", ["ha! " * 20_000], ["--across-sentences", "--rows", 20_000]),
         ("the", [speech(HITS)], ["--rows", 200]),
         ("the", [speech(HITS)] * 2, ["--count-copies"]),
+        ("the", [speech(HITS)], ["--towards"]),
+        ("the", [speech(HITS)], ["--stem"]),
     ],
-    ids=["one word", "across sentences", "one sentence", "twins"],
+    ids=["one word", "across sentences", "one sentence", "twins", "towards", "stems"],
 )
 def test_a_huge_post_is_drawn_under_the_cap(tmp_path, keyword, texts, flags):
     svg = capped("draw", keyword, written(tmp_path / "posts.csv", *texts), *flags)

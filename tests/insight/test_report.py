@@ -9,6 +9,7 @@ from pypdf import PdfReader
 
 import wordtree
 from wordtree.draw.reports.document import Card, Row
+from wordtree.index.corrections import Taught
 from wordtree.store import Collection
 
 START = datetime(2026, 9, 14, 8, tzinfo=UTC)
@@ -242,7 +243,9 @@ def test_the_method_counts_the_users_corrections(tram):
     corrections = corpus.posts.select("_key")[1:3].with_columns(
         scheme=pl.lit("sentiment"), label=pl.lit("negative"), corrected_at=START
     )
-    report = wordtree.Posts(corpus.taught(corpus.model, corrections)).report("tram")
+    report = wordtree.Posts(corpus.taught(Taught(corpus.model, corrections.with_columns(_input=0)))).report(
+        "tram"
+    )
     assert "2 posts' labels were set by the user" in words_in(report.to_bytes("svg"))
 
 

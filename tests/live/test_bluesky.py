@@ -7,6 +7,7 @@ from live.watching import until
 
 from wordtree.live.sources import bluesky
 from wordtree.store import Collection, sources
+from wordtree.store.unwanted import Unwanted
 
 
 @pytest.fixture(params=["/subscribe", V2], ids=["v1", "v2"])
@@ -112,7 +113,7 @@ def test_search_refusing_its_second_page_keeps_the_first_and_collection_goes_on(
     jetstream.post("a new tram")
     watch.shows("an old tram", "a new tram")
     assert [each.query.get("cursor") for each in search.asked] == [None, "2"]
-    assert watch.collection.remove(watch.collection.written_by(["@Ada.example"])) == 2
+    assert Unwanted(authors=["@Ada.example"]).remove_from(watch.collection) == (2, 0)
 
 
 def test_when_search_fails_the_stream_is_rewound_instead(start, jetstream, fake):

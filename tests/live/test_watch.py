@@ -15,7 +15,7 @@ from live.watching import until
 
 import wordtree
 from wordtree.errors import WordtreeError
-from wordtree.live import intake, monitor
+from wordtree.live import monitor
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -95,8 +95,7 @@ def test_removed_text_is_erased_while_posts_keep_coming_and_going(watch, tmp_pat
     until(is_gone)
 
 
-def test_undated_repeats_stay_apart_when_their_count_starts_afresh(watch, tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "_COUNTED_POSTS", 1)
+def test_undated_repeats_stay_apart(watch, tmp_path):
     watching = watch(f"file:{tmp_path / 'posts.txt'}")
     for count in (1, 2, 3):
         append(tmp_path / "posts.txt", "tram\n")

@@ -14,6 +14,7 @@ from reading import read_posts
 
 from wordtree.errors import WordtreeError
 from wordtree.read import Upload, account, expand, read_apart, read_batches
+from wordtree.read.matching import Matcher
 from wordtree.read.table import joined
 
 if sys.version_info >= (3, 14):
@@ -181,7 +182,7 @@ def test_files_read_apart_give_the_same_posts_and_account(write, tmp_path, monke
     account(records, posts.select("_key", "_version"), 2)
     accounted, said[:] = said[:], []
     monkeypatch.chdir(tmp_path)
-    assert joined(read_batches(paths)).equals(posts)
+    assert joined(read_batches(paths)).equals(Matcher().matched(posts))
     assert said == accounted
     with pytest.raises(WordtreeError, match="is empty"):
         account(records[2:3], posts.clear(), 0)

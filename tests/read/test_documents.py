@@ -32,7 +32,7 @@ def test_a_long_document_is_the_same_in_blocks(read, request):
     whole = read("a.txt", "\n\n".join([SPEECH] * 60))
     request.getfixturevalue("small_blocks")
     assert whole["text"].to_list() == SENTENCES * 60
-    assert read("a.txt", "\n\n".join([SPEECH] * 60)).equals(whole)
+    assert read("a.txt", "\n\n".join([SPEECH] * 60)).drop("_file").equals(whole.drop("_file"))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_a_feed_entry_is_a_post(read):
         ("Chá & pão\nEstá quente & bom", "ada", "pt", "https://a.example/1")
     ]
     assert posts["created_at"][0].hour == 8
-    assert read("feed", feed).equals(posts)
+    assert read("feed", feed).drop("_file").equals(posts.drop("_file", "_in_table"))
 
 
 def test_a_blog_is_a_run_of_sentences(read):

@@ -7,8 +7,6 @@ import pytest
 from reading import read_posts
 
 from wordtree.errors import WordtreeError
-from wordtree.read.envelopes import Removal
-from wordtree.read.payloads import found_in
 
 ID, OTHER = "2100000000000000012", "2100000000000000007"
 V1_TIME, ISO, UNIX = "Wed Sep 16 08:00:05 +0000 2026", "2026-09-16T08:00:05.000Z", 1789545605
@@ -259,11 +257,9 @@ def test_events_that_take_something_back():
         {"event": "delete", "payload": "7"},
         {"delete": {"status": {"id_str": ID}}},
     ]
-    found = [kind for event in events for kind, _ in found_in(event) if isinstance(kind, Removal)]
-    assert found == [Removal("author", "did:plc:bea"), Removal("author", "did:plc:cy"), Removal("id", "7")]
-    assert read_posts([[VIEW, ORIGINALS["v1"], ORIGINALS["mastodon"], *events]])["_network"].to_list() == [
-        "mastodon"
-    ]
+    views = [VIEW | {"uri": URI.replace("ada", name)} for name in ("ada", "bea", "cy", "di")]
+    toots = [ORIGINALS["mastodon"] | {"id": number, "uri": f"https://s.example/{number}"} for number in "78"]
+    assert read_posts([[*views, ORIGINALS["v1"], *toots, *events]])["id"].to_list() == [views[3]["uri"], "8"]
     assert read_posts([[VIEW]])["did"].to_list() == ["did:plc:ada"]
 
 

@@ -22,7 +22,6 @@ COUNTS = [
     ("mastodon/fossilizer-2023-outbox.json", 18, 0, None),
     ("mastodon/fossilizer-status.json", 1, 0, None),
     ("mastodon/mastodonpy-hashtag-timeline.json", 1, 0, None),
-    ("mastodon/mastodonpy-user-stream.sse", 1, 0, None),  # Its other new post is a direct message.
     ("reddit/zreader-reddit_data.zst", 933, 0, None),
     ("snscrape/derived-twscrape-search.jsonl", 25, None, ("2074968589820739994", 1011)),
     ("x-archive/knowledgemaxxing-tweets.js", 3, 1, None),
@@ -86,7 +85,9 @@ def test_the_same_posts_in_two_formats(real, pair):
 
 def test_particulars(real):
     edited = real("x-v2/twarccsv-edited.jsonl", "x-v2/twarccsv-edited_before.jsonl")
-    assert edited.select("id", "lang").rows() == [("1576994789110992896", None)]
+    assert edited.select("id", "lang").rows() == [("1576994789110992896", "en")]
+    # One of its two posts is a direct message, and the other is deleted.
+    assert real("mastodon/mastodonpy-user-stream.sse").is_empty()
     assert "#caturday" in real("mastodon/fossilizer-status.json")["text"][0].split()
     assert real("mastodon/mastodonpy-hashtag-timeline.json")["text"][0] == "#hoot (hashtag toot)"
     assert real("zeeschuimer/derived-twscrape-user-tweets.ndjson")["author"][0] == "XDevelopers"

@@ -8,10 +8,11 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
-from reading import read_posts
+from reading import read_posts, seen
 
 from wordtree.errors import WordtreeError
-from wordtree.read import SCHEMA, read_batches
+from wordtree.read import SCHEMA, read_batches, settled
+from wordtree.teach.first_format import first_keys
 
 HEADER = ["id", "created_at", "author", "lang", "text", "likes"]
 ROWS = [
@@ -102,14 +103,14 @@ SAVED_AS = {
 @pytest.mark.parametrize("way", SAVED_AS)
 @pytest.mark.parametrize("name", ["b.csv", "download"])
 def test_every_way_of_saving_gives_the_same_posts(read, way, name):
-    assert read(name, SAVED_AS[way]).rows() == read("a.csv", table()).rows()
+    assert seen(read(name, SAVED_AS[way])).rows() == seen(read("a.csv", table())).rows()
 
 
 def test_frames_and_lists_of_dicts_give_the_same_posts(read):
-    clean = read("a.csv", table()).rows()
+    clean = seen(read("a.csv", table())).rows()
     records = [dict(zip(HEADER, row, strict=True)) for row in TYPED]
     for given in (records, pl.DataFrame(records), pl.LazyFrame(records), pd.DataFrame(records)):
-        assert read_posts([given]).rows() == clean
+        assert seen(read_posts([given])).rows() == clean
 
 
 def test_every_item_of_a_list_or_frame_is_a_post():
@@ -247,8 +248,8 @@ def test_row_numbers_are_not_ids_but_tweet_ids_are(write):
     second = write("b.csv", "id,text\n1,milk\n7,tea\n2100000000000012345,long\n")
     for lasting in (True, False):
         posts = pl.concat(read_batches([first, second], lasting_keys=lasting))
-        assert posts["_key"].n_unique() == 4
-    assert read_posts([first, second])["text"].to_list() == ["tea", "tea", "long tea", "milk"]
+        assert posts["_key"].n_unique() == 5
+    assert read_posts([first, second])["text"].to_list() == ["tea", "tea", "long tea", "milk", "tea"]
 
 
 def test_a_long_id_beside_different_texts_is_not_the_posts_own(read):
@@ -262,7 +263,8 @@ def test_keys_never_change(read):
         "a.csv",
         "id,date,author,text\n2100000000000012345,,,tea\n1,2026-09-16,ada,tea\nat://did:plc:ada/app.bsky.feed.post/3k,,,tea",
     )
-    assert posts["_key"].to_list() == [4628121175339536557, 9984514367115902897, 892075070837641744]
+    assert posts["_key"].to_list() == [4628121175339536557, 5367292307791987029, 892075070837641744]
+    assert first_keys(posts)[1] == 9984514367115902897
 
 
 def test_batches_agree_with_one_reading(write, request):
@@ -276,7 +278,7 @@ def test_batches_agree_with_one_reading(write, request):
     for data in (content.encode(), content.encode("utf-16"), gzip.compress(content.encode())):
         batches = list(read_batches([write("b.csv", data)]))
         assert len(batches) > 10
-        assert pl.concat(batches).equals(whole)
+        assert seen(settled(batches)).equals(seen(whole))
 
 
 def test_an_accent_far_into_a_windows_file(read, small_blocks):

@@ -9,7 +9,6 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 from reading import read_posts
 
@@ -22,7 +21,8 @@ from wordtree.options import Reading
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, Follower, database, parts
 from wordtree.store.summary import summary_of
-from wordtree.teach.notebook import Notebook
+from wordtree.store.unwanted import Unwanted
+from wordtree.teach.notebook import Correction, Notebook, now
 
 FIRST_ID = 2_100_000_000_000_000_001
 
@@ -153,9 +153,9 @@ def test_a_correction_is_kept_and_goes_with_its_post(path):
     add(path, [f"tea {number}" for number in range(20)])
     with Collection(path) as collection:
         keys = collection.table()["_key"].to_list()
-        Notebook(path).correct("sentiment", dict.fromkeys(keys, "negative"))
-        collection.remove(pl.col("text") == "tea 0")
-    assert set(Notebook(path).contents("")[0]["_key"]) == set(keys[1:])
+        Notebook(path).change([], [Correction(key, "sentiment", "negative", now()) for key in keys])
+        Unwanted(where=("text=tea 0",)).remove_from(collection)
+    assert {each.key for each in Notebook(path).contents()[0]} == set(keys[1:])
 
 
 def test_stored_scores_are_used_only_by_the_model_and_tokeniser_that_made_them(path, monkeypatch):
@@ -178,7 +178,7 @@ def test_a_slow_models_scores_outlast_a_look_with_another_model_and_a_new_tokeni
     monkeypatch.setattr(parts, "tokeniser", lambda: "another")
     assert wordtree.load(path).indexed().draw("tea").to_dict()["hits"] == 3
     with Collection(path) as collection:
-        collection.remove(pl.col("text") == "tea")
+        Unwanted(where=("text=tea",)).remove_from(collection)
         for _ in range(2):
             assert collection.corpus(Corpus(slow)).labels(np.arange(2)).tolist() == [2, 0]
             collection.erase()
@@ -211,7 +211,7 @@ def test_a_collection_kept_from_format_1_opens_and_takes_more(path):
 
 
 def newer(path):
-    sql(path, "PRAGMA user_version = 2")
+    sql(path, "PRAGMA user_version = 3")
 
 
 def foreign(path):
@@ -283,11 +283,11 @@ def test_no_file_is_made_for_bad_input_and_no_other_file_is_touched(path, tmp_pa
 
 
 def test_a_follower_sees_other_writers_and_lets_go_of_what_they_remove(path):
-    add(path, [f"word{number} tea" for number in range(3000)])
+    add(path, [{"text": f"word{number} tea", "keep": number == 7} for number in range(3000)])
     with Collection(path) as collection, Collection(path) as writer:
         follower = Follower(collection, Corpus(load_model()))
         assert not follower.catch_up()
-        writer.remove(pl.col("text") != "word7 tea")
+        Unwanted(where=("keep=false",)).remove_from(writer)
         add(path, ["more tea"])
         deadline = time.monotonic() + 20
         while follower.corpus.posts.height > 2 and time.monotonic() < deadline:

@@ -235,5 +235,5 @@ def test_every_real_export_can_be_uploaded(site, shared):
         except wordtree.WordtreeError:
             expected = None
         answer = requests.post(f"{site}/upload", files={"files": (path.name, path.read_bytes())}, timeout=60)
-        assert answer.status_code == (200 if expected else 400), path.name
+        assert answer.status_code == (400 if expected is None else 200), path.name
         assert not expected or re.search(rf"\b{expected:,} posts?\b", answer.text), path.name

@@ -43,7 +43,9 @@ def read_batches(
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
     items = expand(inputs)
-    reading = Reading(**vars(options), lasting_keys=lasting_keys, alone=len(items) == 1)
+    reading = Reading(
+        **vars(options), lasting_keys=lasting_keys, alone=len(items) == 1, joining=matcher is not None
+    )
     versions, sentences = [], 0
     with progress("Reading") as advance:
         pieces = (
@@ -54,7 +56,9 @@ def read_batches(
         for batch in _evened(pieces):
             # Whether an archive holds more than one file is known only once it is open.
             matcher = Matcher() if matcher is None and not reading.alone else matcher
-            batch = batch if matcher is None else matcher.matched(batch)
+            batch = (
+                batch if matcher is None or (reading.alone and not len(matcher)) else matcher.matched(batch)
+            )
             versions.append(batch.select("_key", "_version"))
             sentences += batch["_source"].count()
             advance(batch.height)

@@ -3,7 +3,7 @@
 A deleted post leaves *traces*: numbers that say nothing of its text, by which it and its reposts are known again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -57,9 +57,9 @@ def named_by(notices: pl.DataFrame, posts: pl.DataFrame) -> pl.Series:
     return found
 
 
-def in_accounts(dids: pl.Series) -> pl.Expr:
+def in_accounts(dids: Iterable[str]) -> pl.Expr:
     """Whether a post is by one of these Bluesky accounts."""
-    return pl.col("id").str.contains_any(("at://" + dids + "/").implode())
+    return pl.col("id").str.contains_any([f"at://{did}/" for did in dids])
 
 
 def account_of(ids: pl.Expr) -> pl.Expr:

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 
 from wordtree.errors import WordtreeError
 from wordtree.read import limits
-from wordtree.read.identity import IS_POST
+from wordtree.read.identity import IS_POST, NO_POST
 from wordtree.read.inputs import worth_reading
 from wordtree.read.reading import DamagedError, NoPostsError, Reading, because, brief, counted
 from wordtree.read.streams import Meter, decompressed, gathered, metered, utf8_blocks
@@ -143,7 +143,9 @@ def posts_of(
     skipped, refusals, found = reading.skipped.copy(), len(reading.refusals), 0
     try:
         for posts in finish(drafts(), reading):
-            found += posts.select(IS_POST.sum()).item()
+            # A notice of deletion is worth reading wherever there may be a post for it to delete.
+            alone = reading.alone and not reading.joining
+            found += posts.select((IS_POST if alone else pl.col("_version") != NO_POST).sum()).item()
             yield posts
     except NoPostsError as refusal:
         if reading.alone and isinstance(refusal, DamagedError):

@@ -54,6 +54,7 @@ def marks_of(rows: pl.DataFrame) -> pl.DataFrame:
         id=mark(ids),
         time=pl.when(dated).then(col("created_at").to_physical()),
         wall=pl.when(dated).then(pl.coalesce("_wall", "created_at").to_physical()),
+        named=col("_network").is_not_null(),
         long=text.str.contains(LONG_TEXT),
         long_id=(ids.str.len_bytes() >= 15).fill_null(False),
         random_id=((ids.str.len_bytes() >= 16) & ids.str.contains(r"\d[A-Za-z]")).fill_null(False),
@@ -134,9 +135,11 @@ class Matcher:
         found = [_verdicts(pairs, sure=pl.lit(True), exact=pl.lit(True))]
         claimed = pl.concat([self._adopted.filter(file=file)["held_key"], pairs["key"]])
         held = held.filter(col("file").ne_missing(file), ~col("key").is_in(claimed.implode()))
-        waiting = new.filter(col("text").is_not_null(), ~col("row").is_in(pairs["row"].implode()))
+        unpaired = new.filter(col("text").is_not_null(), ~col("row").is_in(pairs["row"].implode()))
+        waiting = unpaired
         for way in _WAYS:
-            if not waiting["text"].is_in(held["text"].implode()).any():
+            waiting = waiting.filter(col("text").is_in(held["text"].implode()))
+            if waiting.is_empty():
                 break
             nth = pl.int_range(pl.len()).over(way).alias("nth")
             found.append(_judged(_joined(waiting.with_columns(nth), held.with_columns(nth), [*way, "nth"])))
@@ -144,7 +147,10 @@ class Matcher:
             held = held.join(
                 found[-1], left_on="place", right_on="held_place", how="anti", maintain_order="left"
             )
-        believed = self._believed(pl.concat(found).sort("row"), new["text"].count())
+        # Other posts that have a network's id say nothing of whether the rest came before.
+        verdicts = pl.concat(found).sort("row")
+        size = new["text"].count() - unpaired.filter("named").join(verdicts, on="row", how="anti").height
+        believed = self._believed(verdicts, size)
         adopted = believed.filter(col("key") != col("held_key"))
         self._adopted = pl.concat(
             [self._adopted, adopted.select("key", "held_key", file=pl.lit(file, pl.UInt64))]

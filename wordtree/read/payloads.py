@@ -12,6 +12,7 @@ from wordtree.read.drafts import draft_posts
 from wordtree.read.envelopes import Found, unwrap
 from wordtree.read.fields import Record, Tree, flatten, path_tree, pick, text_column
 from wordtree.read.formats import NOT_POSTS, Format
+from wordtree.read.identity import NO_POST
 from wordtree.read.reading import NoPostsError, Reading
 from wordtree.read.table import RESERVED
 from wordtree.read.tables import TableReader, check_width, numbered, with_chosen_columns
@@ -124,7 +125,8 @@ class PayloadReader:
     def draft_table(self, table: pl.DataFrame) -> pl.DataFrame:
         """A draft from numbered records in no known format. Among an export's posts, they may be anything."""
         try:
-            return self.table.draft(table)
+            # Nobody lays JSON beside its answers as they do a sheet, so a repeated post needs no second line.
+            return self.table.draft(table).with_columns(_in_table=pl.col("_version") == NO_POST)
         except NoPostsError:
             if not self.has_posts:
                 raise

@@ -32,6 +32,7 @@ class Reading:
     tz: str = "UTC"
     lasting_keys: bool = True
     alone: bool = False  # Whether one file is all that there is to read.
+    joining: bool = False  # Whether its posts will join others, in a collection.
     growing: bool = False  # Whether the file is still being written, so that nobody can mend it first.
     time_column: str | None = None
     author_column: str | None = None

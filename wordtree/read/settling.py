@@ -24,9 +24,11 @@ def as_listed(rows: pl.DataFrame) -> pl.DataFrame:
     filled = (rows["_version"] != NO_POST) | cells.select(
         pl.any_horizontal(pl.all().is_not_null())
     ).to_series()
-    inside = pl.lit(filled).cum_max(reverse=True).over("_file")
-    listed = rows.select((pl.col("_in_table") & inside).fill_null(False)).to_series()
-    return _without(rows, superseded(rows) & ~listed)
+    inside = pl.col("filled").cum_max(reverse=True).over("_file")
+    listed = rows.select("_in_table", "_file", filled=filled).select(
+        pl.col("_in_table").fill_null(False) & inside
+    )
+    return _without(rows, superseded(rows) & ~listed.to_series())
 
 
 def worth_keeping(rows: pl.DataFrame, keyword: Keyword) -> pl.Series:

@@ -69,36 +69,48 @@ def news(db: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     Each has the `_row` that it came from, and the `_serial` of any stored post that it replaces.
     """
     posts = settled([rows.with_row_index("_row")]).drop(PASSING, strict=False)
-    if db.execute("SELECT 1 FROM deleted").fetchone():
-        posts = posts.filter(~are_traced(posts, partial(are_deleted, db)))
+    posts = posts.filter(~_were_deleted(db, posts))
     old = held(db, posts["_key"], whole=True)
     if old.is_empty():
         return posts.with_columns(_serial=pl.lit(None, pl.Int64))
+    stored = old.select("_key", place=pl.int_range(pl.len()))
+    places = posts.select("_key").join(stored, on="_key", how="left", maintain_order="left")["place"]
+    was = joined([posts.clear(), old])[places]
     # Of equals the first stays, so a post changes only by a later version, or by filling what it lacked.
-    both = settled([posts.clear(), old, posts]).with_columns(_row=None, _serial=None)
-    both = both.update(posts.select("_key", "_row"), on="_key").update(
-        old.select("_key", "_serial"), on="_key"
-    )
-    filled = pl.sum_horizontal(pl.exclude("_row", "_wall", "_file").is_not_null())
-    before = old.select("_key", _was="_version", _filled=filled)
-    was = both.select("_key", "_version", filled=filled).join(
-        before, on="_key", how="left", maintain_order="left"
-    )
-    changed = was["_was"].ne_missing(was["_version"]) | (was["filled"] > was["_filled"])
-    return both.filter(changed).cast({"_row": pl.UInt32, "_serial": pl.Int64}).sort("_row")
+    changed = (posts["_version"] > was["_version"]).fill_null(True)
+    for each in posts.drop("_row", "_wall", "_file"):
+        changed |= each.is_not_null() & was[each.name].is_null()
+    posts, was = posts.filter(changed), was.filter(changed)
+    both = settled([was.drop_nulls("_key"), posts])
+    order = posts.select("_key", "_row", was["_serial"])
+    return order.join(both.drop("_row", "_serial"), on="_key", maintain_order="left").select(both.columns)
 
 
 def put(db: Connection, segment: Segment, model: Model, added: Added) -> None:
-    """Store a batch's new posts and edits. What it deletes is refused from now on, and is for `sweep` to remove."""
-    rows = segment.posts
-    if (notices := notices_in(rows)).height:
-        refuse(db, traces_of(rows.filter(named_by(for_good(notices), rows))))
-    posts = news(db, rows)
+    """Store a batch's new posts and edits."""
+    posts = news(db, segment.posts)
     replaced = posts["_serial"].drop_nulls()
     withdraw(db, replaced.to_numpy())
     append(db, refitted(segment, posts.drop("_serial"), model), model)
     added.new += posts.height - len(replaced)
     added.edited += len(replaced)
+
+
+def note_deletions(db: Connection, rows: pl.DataFrame) -> bool:
+    """Refuse from now on what some rows delete, and the reposts of those that were deleted before they came.
+
+    Says whether there were any, and so whether stored posts may have to go.
+    """
+    notices = notices_in(rows)
+    gone = named_by(for_good(notices), rows) | _were_deleted(db, rows)
+    refuse(db, traces_of(rows.filter(gone)))
+    return gone.any() or not notices.is_empty()
+
+
+def _were_deleted(db: Connection, posts: pl.DataFrame) -> pl.Series:
+    if not db.execute("SELECT 1 FROM deleted").fetchone():
+        return pl.repeat(False, posts.height, eager=True)
+    return are_traced(posts, partial(are_deleted, db))
 
 
 def append(db: Connection, segment: Segment, model: Model) -> None:

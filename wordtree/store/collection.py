@@ -16,7 +16,7 @@ from wordtree.arrays import Ints
 from wordtree.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import BATCH, Segment, in_threads, make_segment
-from wordtree.read.deletions import notices_in, taken_back
+from wordtree.read.deletions import notices_in
 from wordtree.read.identity import DELETED
 from wordtree.read.table import SCHEMA, joined
 from wordtree.sentiment import Model
@@ -151,9 +151,9 @@ class Collection:
         for posts in batches:
             if not was_empty:
                 with self.database.reading() as db:
-                    news = changes.news(db, posts)["_key"]
-                # A deleted post is needed too, to know its reposts by.
-                posts = posts.filter(posts["_key"].is_in(news.implode()) | taken_back(posts))
+                    held, news = changes.held(db, posts["_key"])["_key"], changes.news(db, posts)["_key"]
+                same = posts["_key"].is_in(held.implode()) & ~posts["_key"].is_in(news.implode())
+                posts = posts.filter(~same | (posts["_version"] == DELETED))
             if posts.height:
                 yield from posts.iter_slices(_part_size(posts))
 
@@ -165,11 +165,13 @@ class Collection:
         added, notices = Added(), []
         for segment in segments:
             size, rows = _part_size(segment.posts), np.arange(segment.posts.height)
-            notices.append(notices_in(segment.posts).select("_key", "_network", "id", "created_at"))
+            with self.database.writing() as db:
+                if changes.note_deletions(db, segment.posts):
+                    notices.append(notices_in(segment.posts).select("_key", "_network", "id", "created_at"))
             for start in range(0, len(rows), size):
                 with self.database.writing() as db:
                     changes.put(db, only(segment, (rows >= start) & (rows < start + size)), model, added)
-        if any(each.height for each in notices):
+        if notices:
             with self.database.writing() as db:
                 added.deleted = removing.sweep(db, pl.concat(notices))
         return added

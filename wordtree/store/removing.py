@@ -62,7 +62,7 @@ def _without_quotes(posts: pl.DataFrame, openings: pl.Series) -> pl.DataFrame:
 
     def quotes(texts: pl.Series) -> pl.Series:
         spaced = texts.str.replace_all(r"\s{2,}|[\n\t]", " ")
-        return spaced.str.contains_any(pl.lit(openings.implode())).fill_null(False)
+        return spaced.str.contains_any(openings.to_list()).fill_null(False)
 
     cells = [posts[name] for name in other_columns(posts) if posts[name].dtype == pl.String]
     own, quoted = posts["text"].str.extract_groups(r"(?s)^(.+?)\s*\b(?:RT|MT) (@.*)$").struct.unnest()

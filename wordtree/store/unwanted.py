@@ -101,7 +101,7 @@ def _written_by(db: Connection, names: list[str]) -> pl.Expr:
     accounts = {name for name in names if name.startswith("did:")}
     for posts in removing.stored_posts(db):
         accounts |= set(posts.filter(named).select(account_of(pl.col("id"))).to_series().drop_nulls())
-    return named | in_accounts(pl.Series(list(accounts))) if accounts else named
+    return named | in_accounts(accounts) if accounts else named
 
 
 def _id_and_link(given: str) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from wordtree.index.corrections import NO_CORRECTIONS, Taught
 from wordtree.locales import Voice
 from wordtree.progress import log
 from wordtree.read import Input, expand
+from wordtree.read.reading import counted
 from wordtree.sentiment import Model
 from wordtree.sentiment.teaching.model import OwnModel
 from wordtree.sentiment.teaching.model_file import from_bytes, to_bytes
@@ -83,14 +84,14 @@ class Lessons:
 
     def announce(self, verb: str = "Using") -> None:
         """Say what will make results differ from the model's own, and what cannot."""
-        count, say = self.taught.corrections.n_unique(["_key", "scheme"]), Voice()
-        used = [say("{n} correction|{n} corrections", n=count)] * bool(count)
+        count = self.taught.corrections.n_unique(["_key", "scheme"])
+        used = [counted(count, "correction")] * bool(count)
         used += ["a retrained model"] * bool(self.versions)
         if used:
             log.info("%s %s, from %s.", verb, " and ".join(used), ", ".join(map(str, self.paths[:3])))
         for ledger in self._ledgers.values():
             if lost := sum(key is None for key, _ in ledger.corrections()):
-                log.warning("%s: %s", next(iter(ledger.saved)).path, lost_in_words(lost, say))
+                log.warning("%s: %s", next(iter(ledger.saved)).path, lost_in_words(lost, Voice()))
 
     def read(self) -> bool:
         """Catch up with the files, and say whether anything had changed."""
