@@ -74,10 +74,10 @@ def _table(rows):
 
 def pictures():
     from playwright.sync_api import sync_playwright
-    from wordtree_web.server import listen, make_server
-    from wordtree_web.workspace import Workspace
 
     from wordtree.options import Serving
+    from wordtree_web.server import listen, make_server
+    from wordtree_web.workspace import Workspace
 
     posts = wordtree.load(SAMPLE)
     posts.draw("tram", rows=14).save(DOCS / "images/tram.svg")

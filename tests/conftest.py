@@ -58,9 +58,8 @@ def command(tmp_path):
 @pytest.fixture(scope="session")
 def serve():
     """Serve a `Workspace` under waitress on a free loopback port, and give its address."""
-    from wordtree_web.server import listen, make_server
-
     from wordtree.options import Serving
+    from wordtree_web.server import listen, make_server
 
     def start(workspace, guard=None):
         listener = listen(Serving(port=0))

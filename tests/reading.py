@@ -1,11 +1,11 @@
 """The readers' batches as one table, with its hidden columns."""
 
-from wordtree.options import Reading
+from wordtree.options import ReadOptions
 from wordtree.read import read_batches, settled
 
 
 def read_posts(inputs, *, lasting_keys=True, **options):
-    return settled(read_batches(inputs, Reading.pick(options), lasting_keys=lasting_keys))
+    return settled(read_batches(inputs, ReadOptions.pick(options), lasting_keys=lasting_keys))
 
 
 def seen(posts):

@@ -9,16 +9,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.common.errors import NoHitsError, WordtreeError
 
 if TYPE_CHECKING:
-    from wordtree.library import Posts, load
-    from wordtree.results import Concordance, Tree
+    from wordtree.api.posts import Posts, load
+    from wordtree.api.results import Concordance, Tree
 
 __all__ = ["Concordance", "NoHitsError", "Posts", "Tree", "WordtreeError", "load"]
 
 # Imported on first use, so that `wordtree --help` does not wait for Polars.
-_HOMES = {"load": "library", "Posts": "library", "Tree": "results", "Concordance": "results"}
+_HOMES = {"load": "api.posts", "Posts": "api.posts", "Tree": "api.results", "Concordance": "api.results"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,13 +8,13 @@ import sys
 import numpy as np
 
 import wordtree
-from wordtree.insight.bag import Wanted
-from wordtree.insight.comparison import Contrast
-from wordtree.insight.contrast import significant
-from wordtree.insight.hot import hot_terms
-from wordtree.insight.profile import Depth, Profile
-from wordtree.insight.selection import select
 from wordtree.options import Counting, Filters
+from wordtree.stats.bag import Wanted
+from wordtree.stats.comparison import Contrast
+from wordtree.stats.contrast import significant
+from wordtree.stats.hot import hot_terms
+from wordtree.stats.profile import Depth, Profile
+from wordtree.stats.selection import select
 
 SHUFFLES, HALVINGS = 200, 1000
 

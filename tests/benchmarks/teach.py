@@ -8,9 +8,9 @@ import polars as pl
 from rig import seconds
 
 from wordtree.sentiment import load_model
-from wordtree.sentiment.teaching.evaluation import Evaluation
-from wordtree.sentiment.teaching.examples import Examples
-from wordtree.sentiment.teaching.training import train
+from wordtree.sentiment.custom.evaluation import Evaluation
+from wordtree.sentiment.custom.examples import Examples
+from wordtree.sentiment.custom.training import train
 from wordtree.text import tokenise
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"

@@ -9,7 +9,7 @@ from live.fakes.server import Fake
 from live.watching import Running, Watch
 
 from wordtree.live import monitor
-from wordtree.live.source import Link
+from wordtree.live.source import SourceRunner
 from wordtree.live.sources import bluesky, mastodon, x, x_api
 
 
@@ -18,13 +18,13 @@ def waits(monkeypatch):
     """The pauses that sources took, in seconds. None of them really lasts, and no real service can be reached."""
     taken = []
 
-    def wait(link, seconds):
+    def wait(runner, seconds):
         # A stopped link takes no pause. An earlier test's may still be winding down.
-        if not link.stopping:
+        if not runner.stopping:
             taken.append(seconds)
         time.sleep(0.02)
 
-    monkeypatch.setattr(Link, "wait", wait)
+    monkeypatch.setattr(SourceRunner, "wait", wait)
     monkeypatch.setattr(monitor, "TICK", 0.02)
     monkeypatch.setattr(x, "SETTLING", 0)
     for module, name in ((bluesky, "JETSTREAM"), (bluesky, "SEARCH"), (mastodon, "SERVER"), (x_api, "HOST")):

@@ -8,11 +8,11 @@ from live.fakes.jetstream import iso
 from live.watching import until
 
 import wordtree
+from wordtree.languages.translator import Translator
 from wordtree.live import webhook
 from wordtree.live.alerts import find_alerts
-from wordtree.live.options import Telling
-from wordtree.live.teller import Plan, Teller
-from wordtree.locales import Voice
+from wordtree.live.notifier import Notifier, Plan
+from wordtree.options.live import Notifying
 from wordtree.store import Collection, sources
 from wordtree.store.sources import Gap
 
@@ -51,7 +51,7 @@ def test_a_burst_and_a_turn_for_the_worse_name_their_branch():
     alerts = alerts_of(usual(20, 48) + burst, [now])
     assert [alert.kind for alert in alerts] == ["volume", "negative"]
     assert all(("tram caught fire", 60) in alert.branches for alert in alerts)
-    assert "“tram caught fire” (60)" in alerts[0].said(Voice())
+    assert "“tram caught fire” (60)" in alerts[0].said(Translator())
 
 
 def test_neither_copies_nor_a_new_or_resumed_collection_are_a_burst():
@@ -102,8 +102,8 @@ def test_alerts_and_digests_reach_the_webhook_once_even_across_a_restart(watch, 
     for _ in range(2):
         watching = watch(str(log))
         until(lambda watching=watching: len(watching.texts) == len(posts))
-        Teller(
-            watching.monitor, Plan.of(Telling(webhook=channel.url)), {}, lambda m=watching.monitor: m.corpus
+        Notifier(
+            watching.monitor, Plan.of(Notifying(webhook=channel.url)), {}, lambda m=watching.monitor: m.corpus
         ).step()
         until(lambda: len(channel.asked) >= 2)
         watching.stop()

@@ -69,7 +69,7 @@ def test_damaged_frames_are_skipped_and_an_error_frame_or_silence_reconnects(sta
     jetstream.post("tram")
     watch.shows("tram")
     until(lambda: jetstream.connections >= 3)
-    assert watch.link.damaged >= 4
+    assert watch.runner.damaged >= 4
     assert watch.monitor.gaps == []
 
 

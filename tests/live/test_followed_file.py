@@ -8,10 +8,10 @@ import pytest
 from live.watching import until
 
 import wordtree
-from wordtree.adding import add_inputs
+from wordtree.api.add import add_inputs
 from wordtree.live.sources import lines
-from wordtree.options import Reading
-from wordtree.read import growing
+from wordtree.options import ReadOptions
+from wordtree.read.opening import growing
 from wordtree.sentiment import load_model
 
 COLUMNS = ("id", "text", "author", "repost")
@@ -30,7 +30,7 @@ FILES = {
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(lines, "PATIENCE", 0.05)
+    monkeypatch.setattr(lines, "TIMEOUT", 0.05)
 
 
 def append(path, data):
@@ -65,7 +65,7 @@ def test_a_file_written_in_pieces_gives_what_it_gives_whole(watch, tmp_path, nam
         data = data[size:]
         time.sleep(rng.choice([0.03, 0.12]))
     agrees(watching, path)
-    assert watching.link.damaged == (name == "cut.log")
+    assert watching.runner.damaged == (name == "cut.log")
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".txt"])
@@ -84,7 +84,7 @@ def test_a_long_file_is_read_a_tail_at_a_time_and_across_restarts(watch, tmp_pat
             append(path, lines_of(map(forms[suffix], range(first, first + 30))))
             agrees(watching, path)
         watching.stop()
-    assert add_inputs([path], watching.collection.path, load_model(), Reading())[0].new == 0
+    assert add_inputs([path], watching.collection.path, load_model(), ReadOptions())[0].new == 0
 
 
 def test_dates_that_could_be_read_both_ways_wait_and_say_why(watch, tmp_path):
@@ -142,7 +142,7 @@ def test_a_file_rotated_between_runs_is_finished_or_shown_as_a_gap(watch, tmp_pa
 
 def test_the_newest_posts_by_their_own_time_are_kept(watch, tmp_path, path):
     rows = [{"date": f"2026-09-{day}", "text": f"tram {day}"} for day in (20, 19, 18, 17)]
-    add_inputs([[*rows, {"text": "tram undated"}]], path, load_model(), Reading())
+    add_inputs([[*rows, {"text": "tram undated"}]], path, load_model(), ReadOptions())
     assert wordtree.load(path).table(last=2)["text"].to_list() == ["tram 20", "tram 19"]
     (log := tmp_path / "posts.txt").touch()
     watch(str(log), keep="2").shows("tram 20", "tram 19")

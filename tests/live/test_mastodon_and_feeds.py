@@ -44,7 +44,7 @@ def test_the_stream_on_its_own_host_brings_posts_edits_and_deletions(watch, inst
     streamer.event("delete", streamer.post("tram for a moment")["id"])
     streamer.event("announcement", "{}")
     watching.shows("tram & typo")
-    assert (watching.link.damaged, streamer.asked[0].path) == (1, "/api/v1/streaming/public")
+    assert (watching.runner.damaged, streamer.asked[0].path) == (1, "/api/v1/streaming/public")
 
 
 @pytest.mark.parametrize(("keyword", "gaps"), [("tram", 1), ("#tram", 0)])

@@ -4,9 +4,9 @@ import pytest
 from live.fakes.jetstream import commit
 from live.watching import until
 from playwright.sync_api import expect
-from wordtree_web.live import LiveWorkspace
 
 from wordtree.live.alerts import Alert
+from wordtree_web.views.live import LiveWorkspace
 
 expect.set_options(timeout=20_000)
 
@@ -52,7 +52,7 @@ def test_the_window_the_gaps_and_the_alerts_are_on_the_page(site, jetstream, pag
     page.get_by_role("link", name="Last hour").click()
     expect(page.locator("#tree")).not_to_contain_text("yesterday")
     expect(page.locator("#live-sources")).to_contain_text("bluesky live")
-    site.link.missed(time.time() - 900, time.time(), "The server no longer had these posts.")
+    site.runner.missed(time.time() - 900, time.time(), "The server no longer had these posts.")
     site.alerts.append(Alert("tram", "volume", time.time(), 600, 90, 12, (("tram <on> fire", 40),)))
     expect(page.locator("#live-alerts")).to_contain_text("90 posts in 10 minutes, where up to 12 is usual")
     expect(page.locator("#live-alerts")).to_contain_text("“tram <on> fire” (40)")

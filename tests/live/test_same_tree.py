@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from live.fakes.jetstream import POST, iso
 
 import wordtree
+from wordtree.api.posts import Posts
 from wordtree.index.corpus import Corpus
-from wordtree.library import Posts
 from wordtree.live import monitor as monitoring
 from wordtree.live.source import Delivery, Source
 from wordtree.sentiment import load_model
@@ -78,10 +78,10 @@ def test_the_live_tree_is_the_tree_of_the_same_events(monkeypatch, batches, eras
         Collection(Path(folder, "a.wordtree"), create=True) as collection,
     ):
         monitor = monitoring.Monitor(collection, Corpus(load_model()), [parse_keyword("tea")], [Records()])
-        monitor.links[0].send(Delivery(list(sent)))
+        monitor.runners[0].send(Delivery(list(sent)))
         for payloads in payloads_of(batches):
             sent += payloads
-            monitor.links[0].send(Delivery(payloads))
+            monitor.runners[0].send(Delivery(payloads))
             monitor.step()
         whole = wordtree.load(sent).indexed()
         assert tree_of(Posts(monitor.corpus)) == tree_of(whole) == tree_of(wordtree.load(collection.path))

@@ -14,7 +14,7 @@ from live.fakes.jetstream import iso
 from live.watching import until
 
 import wordtree
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.live import monitor
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -30,7 +30,7 @@ def test_a_growing_file_is_followed_through_half_lines_restarts_and_rotation(wat
     append(log, '\ufeff{"text": "tram"}\r\n{broken\n{"text": "tram"}\n{"text": "tram hal')
     watching = watch(str(log))
     watching.shows("tram", "tram")
-    assert watching.link.damaged == 1
+    assert watching.runner.damaged == 1
     watching.stop()
     append(log, 'ved"}\n{"text": "tram"}\n{"text": "bus"}\n')
     watching = watch(f"file:{log}")

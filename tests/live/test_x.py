@@ -6,7 +6,7 @@ from live.fakes.server import CLOSE, CUT
 from live.fakes.x import TOKEN, WEEK, id_at, problem
 from live.watching import until
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.live.sources import x_api
 from wordtree.store import Collection, sources
 
@@ -37,7 +37,7 @@ def test_the_stream_starts_with_a_few_recent_posts_and_follows_edits(start, serv
     service_x.post("A long post…", note_post={"text": "A long post about the tram"})
     service_x.post("only the quoted post has the word")
     watch.shows(*(f"old tram {n}" for n in range(10, 30)), "tram & bus", "A long post about the tram")
-    assert (watch.link.state, watch.link.damaged) == ("live", 0)
+    assert (watch.runner.state, watch.runner.damaged) == ("live", 0)
     assert not any("expansions" in each.query for each in service_x.asked)
 
 
@@ -50,7 +50,7 @@ def test_only_our_own_rules_are_touched_and_other_rules_posts_count_as_spent(sta
     service_x.post("our tram")
     watch.shows("our tram")
     assert "other programs: 2" in watch.said
-    assert watch.link.spent == pytest.approx(service_x.billed * 0.005)
+    assert watch.runner.spent == pytest.approx(service_x.billed * 0.005)
     watch.stop()
     assert service_x.rules == theirs
 
@@ -70,7 +70,7 @@ def test_a_rule_left_by_a_crash_is_replaced_and_an_equal_foreign_one_is_borrowed
 def test_the_cap_closes_the_stream_with_a_margin_and_outlasts_a_restart(start, service_x):
     watch = start(x_cap="0.25")
     assert "10 posts short of the cap" in watch.becomes("live")
-    until(lambda: len(service_x.calls("/recent")) == 2 and watch.link.cursor["owed"] == [])
+    until(lambda: len(service_x.calls("/recent")) == 2 and watch.runner.cursor["owed"] == [])
     for n in range(45):
         service_x.post(f"tram {n}")
     assert "Spent $0.20 of the $0.25 cap" in watch.becomes("stopped")
@@ -148,7 +148,7 @@ def test_what_was_posted_while_the_stream_was_down_is_fetched(start, service_x, 
         service_x.write(ending)
     watch.shows("tram one", "tram two")
     until(lambda: waits)
-    assert (waits[0], watch.link.damaged, watch.monitor.gaps) == (0, 1, [])
+    assert (waits[0], watch.runner.damaged, watch.monitor.gaps) == (0, 1, [])
 
 
 @pytest.mark.parametrize(

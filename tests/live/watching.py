@@ -10,11 +10,11 @@ import time
 from urllib.request import urlopen
 
 from wordtree.index.corpus import Corpus
+from wordtree.languages.translator import Translator
 from wordtree.live.monitor import Monitor
-from wordtree.live.options import Collecting, Span
 from wordtree.live.sources import make_sources
-from wordtree.locales import Voice
-from wordtree.options import Reading
+from wordtree.options import ReadOptions
+from wordtree.options.live import Collecting, Window
 from wordtree.sentiment import load_model
 from wordtree.store import Collection
 from wordtree.text.keyword import parse_keyword
@@ -36,11 +36,11 @@ class Watch:
     def __init__(self, path, sources, keywords, options):
         collecting = Collecting.pick(options | {"source": sources})
         keywords = [parse_keyword(each) for each in keywords]
-        live = make_sources(keywords, collecting, Reading.pick(options))
+        live = make_sources(keywords, collecting, ReadOptions.pick(options))
         self.collection = Collection(path, create=True)
-        keep = Span.of("keep", collecting.keep)
+        keep = Window.of("keep", collecting.keep)
         self.monitor = Monitor(self.collection, Corpus(load_model()), keywords, live, keep)
-        self.link = self.monitor.links[0]
+        self.runner = self.monitor.runners[0]
         self._thread = threading.Thread(target=self.monitor.run, daemon=True)
         self._thread.start()
 
@@ -53,16 +53,16 @@ class Watch:
         try:
             until(lambda: sorted(self.texts) == sorted(texts))
         except AssertionError:
-            raise AssertionError(f"{self.texts} is not {texts}; {self.link.state}: {self.said}") from None
+            raise AssertionError(f"{self.texts} is not {texts}; {self.runner.state}: {self.said}") from None
 
     def becomes(self, state):
-        until(lambda: self.link.state == state)
+        until(lambda: self.runner.state == state)
         return self.said
 
     @property
     def said(self):
         return " ".join(
-            words.said(Voice()) for words in (self.link.words, *self.link.notes.values()) if words
+            words.said(Translator()) for words in (self.runner.words, *self.runner.notes.values()) if words
         )
 
     def stop(self):

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.read import Upload, account, expand, read_apart, read_batches
-from wordtree.read.matching import Matcher
-from wordtree.read.table import joined
+from wordtree.read.posts.matching import Matcher
+from wordtree.read.posts.table import joined
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -3,8 +3,8 @@ import textwrap
 import pytest
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
-from wordtree.read.feeds import posts_from_feed
+from wordtree.common.errors import WordtreeError
+from wordtree.read.parsers.feeds import posts_from_feed
 
 SENTENCES = [
     "The tram left the square a little after six, while Dr. Lee was still looking for her ticket in the rain.",

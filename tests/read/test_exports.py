@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 
 ID, OTHER = "2100000000000000012", "2100000000000000007"
 V1_TIME, ISO, UNIX = "Wed Sep 16 08:00:05 +0000 2026", "2026-09-16T08:00:05.000Z", 1789545605

@@ -9,7 +9,7 @@ import pytest
 from read import test_archives, test_documents, test_exports, test_json, test_tables
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.read import SCHEMA
 
 ROUNDS = int(os.environ.get("WORDTREE_FUZZ_ROUNDS", "150"))

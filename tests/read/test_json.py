@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.read import read_batches
 
 ROWS = [

@@ -5,8 +5,8 @@ import random
 import pytest
 
 import wordtree
-from wordtree.adding import add_inputs
-from wordtree.options import Reading
+from wordtree.api.add import add_inputs
+from wordtree.options import ReadOptions
 from wordtree.sentiment import load_model
 
 X_ID = "2100000000000012345"  # Made on 15 September 2026.
@@ -30,7 +30,7 @@ def together(request, write, tmp_path):
         if request.param == "opened":
             return wordtree.load(*paths).table()
         for some in [paths] if request.param == "added at once" else [[path] for path in paths]:
-            add_inputs(some, tmp_path / "all.wordtree", load_model(), Reading())
+            add_inputs(some, tmp_path / "all.wordtree", load_model(), ReadOptions())
         return wordtree.load(tmp_path / "all.wordtree").table()
 
     return table
@@ -122,7 +122,7 @@ def test_adding_a_file_again_with_other_options_adds_nothing(write, tmp_path, op
 
     def add(rows, **options):
         path = write("a.csv", sheet("date,seen,author,who,text", *rows))
-        reading = Reading.pick({"date_order": "dmy"} | options)
+        reading = ReadOptions.pick({"date_order": "dmy"} | options)
         return add_inputs([path], tmp_path / "a.wordtree", load_model(), reading)[1]
 
     assert [add(rows[:7]), add(rows[:7], **options)] == [7, 7]
@@ -134,7 +134,8 @@ def test_two_text_columns_of_one_file_are_different_posts(write, tmp_path):
     path = write("a.csv", sheet("liked,disliked", "the tea,the wait", "the staff,the price"))
     for column, size in (("liked", 2), ("disliked", 4)):
         assert (
-            add_inputs([path], tmp_path / "a.wordtree", load_model(), Reading(text_column=column))[1] == size
+            add_inputs([path], tmp_path / "a.wordtree", load_model(), ReadOptions(text_column=column))[1]
+            == size
         )
 
 

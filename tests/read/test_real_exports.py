@@ -2,11 +2,11 @@
 
 import pytest
 from reading import read_posts
-from wordtree_web.app import create_app
-from wordtree_web.workspace import Workspace
 
 import wordtree
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
+from wordtree_web.app import create_app
+from wordtree_web.workspace import Workspace
 
 # The file, its posts, its reposts if known, and the length of one restored or long post.
 COUNTS = [

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordtree
-from wordtree.results import save_rows
+from wordtree.api.results import save_rows
 
 PIECES = [
     "@united",

@@ -10,9 +10,9 @@ import pytest
 import xlsxwriter
 from reading import read_posts, seen
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
+from wordtree.corrections.format_1 import first_keys
 from wordtree.read import SCHEMA, read_batches, settled
-from wordtree.teach.first_format import first_keys
 
 HEADER = ["id", "created_at", "author", "lang", "text", "likes"]
 ROWS = [

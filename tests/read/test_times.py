@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from reading import read_posts
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 
 MOMENT = datetime(2026, 9, 16, 20, 5, tzinfo=UTC)
 

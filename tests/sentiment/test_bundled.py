@@ -8,8 +8,8 @@ import pytest
 
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, load_model
 from wordtree.sentiment.bundled import WEIGHTS
+from wordtree.sentiment.custom.words import fingerprints, masked, words_in
 from wordtree.sentiment.network import LONGEST_POST
-from wordtree.sentiment.teaching.words import fingerprints, masked, words_in
 from wordtree.text import tokenise
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, load_model
 from wordtree.text import tokenise
 

@@ -6,18 +6,18 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from corrections.conftest import App
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from teach.conftest import App
 
 import wordtree
-from wordtree.adding import add_inputs
+from wordtree.api.add import add_inputs
 from wordtree.index.corpus import Corpus
 from wordtree.live.monitor import Monitor
-from wordtree.live.options import Span
 from wordtree.live.source import Source
-from wordtree.options import Reading
+from wordtree.options import ReadOptions
+from wordtree.options.live import Window
 from wordtree.sentiment import load_model
 from wordtree.store import Collection
 from wordtree.store.unwanted import Unwanted
@@ -80,7 +80,7 @@ class Life(RuleBasedStateMachine):
         self.files[path] = posts
 
     def add_file(self, path, **options):
-        add_inputs([path], self.path, load_model(), Reading(**options))
+        add_inputs([path], self.path, load_model(), ReadOptions(**options))
         self.held |= {post for post in self.files[path] if not {post, post.original} & self.deleted}
         for post in self.held & set(self.files[path]) & self.corrected_in_files.keys():
             self.corrected[post] = max(self.corrected.get(post, (0,)), self.corrected_in_files[post])
@@ -159,20 +159,22 @@ class Life(RuleBasedStateMachine):
         if tweets:
             post = self.pick(tweets, number)
             notice = {"delete": {"status": {"id_str": str(FIRST_ID + post.number)}}}
-            add_inputs([[notice]], self.path, load_model(), Reading())
+            add_inputs([[notice]], self.path, load_model(), ReadOptions())
             self.deleted.add(post)
             self.drop({post}, reposts=True)
 
     @rule()
     def copy(self):
         copy = self.path.with_stem(self.path.stem + "0")
-        add_inputs([self.path], copy, load_model(), Reading())
+        add_inputs([self.path], copy, load_model(), ReadOptions())
         self.path = copy
 
     @rule(keep=st.integers(1, 6))
     def trim(self, keep):
         with Collection(self.path) as collection:
-            monitor = Monitor(collection, Corpus(load_model()), [parse_keyword("tram")], [Idle()], Span(keep))
+            monitor = Monitor(
+                collection, Corpus(load_model()), [parse_keyword("tram")], [Idle()], Window(keep)
+            )
             monitor.step()
             collection.erase()
         self.drop(set(sorted(self.held, key=lambda post: -post.day)[keep:]), reposts=False)

@@ -13,16 +13,16 @@ import pytest
 from reading import read_posts
 
 import wordtree
-from wordtree.adding import add_inputs
-from wordtree.errors import WordtreeError
+from wordtree.api.add import add_inputs
+from wordtree.common.errors import WordtreeError
+from wordtree.corrections.database import Correction, CorrectionsDatabase, now
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import make_segment
-from wordtree.options import Reading
+from wordtree.options import ReadOptions
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, Follower, database, parts
 from wordtree.store.summary import summary_of
 from wordtree.store.unwanted import Unwanted
-from wordtree.teach.notebook import Correction, Notebook, now
 
 FIRST_ID = 2_100_000_000_000_000_001
 
@@ -51,7 +51,7 @@ class Counted:
 
 
 def add(path, *inputs, model=None):
-    return add_inputs(inputs, path, model or load_model(), Reading())[0]
+    return add_inputs(inputs, path, model or load_model(), ReadOptions())[0]
 
 
 def tweet(number, text, first=None):
@@ -153,9 +153,11 @@ def test_a_correction_is_kept_and_goes_with_its_post(path):
     add(path, [f"tea {number}" for number in range(20)])
     with Collection(path) as collection:
         keys = collection.table()["_key"].to_list()
-        Notebook(path).change([], [Correction(key, "sentiment", "negative", now()) for key in keys])
+        CorrectionsDatabase(path).change(
+            [], [Correction(key, "sentiment", "negative", now()) for key in keys]
+        )
         Unwanted(where=("text=tea 0",)).remove_from(collection)
-    assert {each.key for each in Notebook(path).contents()[0]} == set(keys[1:])
+    assert {each.key for each in CorrectionsDatabase(path).contents()[0]} == set(keys[1:])
 
 
 def test_stored_scores_are_used_only_by_the_model_and_tokeniser_that_made_them(path, monkeypatch):
@@ -251,7 +253,7 @@ def test_damaged_arrays_are_made_again_from_the_posts(filled):
 
 
 def test_a_locked_collection_can_be_read_but_not_written(filled, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE", 0.05)
+    monkeypatch.setattr(database, "TIMEOUT", 0.05)
     with closing(sqlite3.connect(filled)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert wordtree.load(filled).indexed().draw("tram")

@@ -6,12 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from corrections.conftest import App
 from live.watching import Watch
-from teach.conftest import App
 
 import wordtree
-from wordtree.adding import add_inputs
-from wordtree.options import Reading
+from wordtree.api.add import add_inputs
+from wordtree.options import ReadOptions
 from wordtree.sentiment import load_model
 
 
@@ -33,7 +33,7 @@ def labels(*inputs, **options):
 
 
 def add(name, to, **options):
-    return add_inputs([name], to, load_model(), Reading(**options))[0]
+    return add_inputs([name], to, load_model(), ReadOptions(**options))[0]
 
 
 @pytest.mark.parametrize("tz", ["UTC", "Europe/Lisbon", "America/Sao_Paulo"])

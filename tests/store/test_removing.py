@@ -63,14 +63,14 @@ def test_a_post_that_is_here_only_as_a_repost_is_removed(add, left, command, whi
 @pytest.mark.parametrize("kind", REPOSTS)
 @pytest.mark.parametrize("order", ["ORD", "O R D", "OD R", "D O R", "R D O"])
 def test_reposts_go_with_a_deleted_post_in_any_order(tmp_path, left, kind, order):
-    from wordtree.adding import add_inputs
-    from wordtree.options import Reading
+    from wordtree.api.add import add_inputs
+    from wordtree.options import ReadOptions
     from wordtree.sentiment import load_model
 
     records = {"O": ORIGINAL, "R": REPOSTS[kind], "D": DELETION}
     for step in order.split():
         add_inputs(
-            [OTHERS + [records[each] for each in step]], tmp_path / "a.wordtree", load_model(), Reading()
+            [OTHERS + [records[each] for each in step]], tmp_path / "a.wordtree", load_model(), ReadOptions()
         )
     assert len(left()) == 2
     assert len(wordtree.load([*OTHERS, *records.values()])) == 2

@@ -1,7 +1,7 @@
 import pytest
-from wordtree_web.workspace import Workspace
 
 import wordtree
+from wordtree_web.workspace import Workspace
 
 
 @pytest.fixture(scope="session")

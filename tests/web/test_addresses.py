@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-from wordtree_web import asked
-from wordtree_web.guard import Guard
-from wordtree_web.workspace import Workspace
 
 import wordtree
+from wordtree_web.http import asked
+from wordtree_web.http.guard import Guard
+from wordtree_web.workspace import Workspace
 
 
 def get(url, **more):

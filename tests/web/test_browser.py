@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from wordtree_web.workspace import Workspace
 
 import wordtree
+from wordtree_web.workspace import Workspace
 
 expect.set_options(timeout=20_000)
 

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from wordtree_web import pacing
-from wordtree_web.workspace import Workspace
 
-from wordtree import results
-from wordtree.checkpoints import at_checkpoints, checkpoint
+from wordtree.api import results
+from wordtree.common.checkpoints import at_checkpoints, checkpoint
 from wordtree.draw import export
+from wordtree_web.http import pacing
+from wordtree_web.workspace import Workspace
 
 FOREVER = 60
 

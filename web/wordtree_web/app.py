@@ -5,11 +5,12 @@ from typing import Any
 from flask import Flask, request
 from werkzeug.exceptions import HTTPException
 
-from wordtree.errors import WordtreeError
-from wordtree_web import api, asked, classify, explore, insight, live, teach, theme, upload
-from wordtree_web.guard import Guard, with_safe_headers
-from wordtree_web.responses import error_response
-from wordtree_web.upload import MAX_PASTED_BYTES, MAX_UPLOAD_BYTES
+from wordtree.common.errors import WordtreeError
+from wordtree_web.http import asked
+from wordtree_web.http.guard import Guard, with_safe_headers
+from wordtree_web.http.responses import error_response
+from wordtree_web.views import classify, corrections, data, explore, live, reports, theme, upload
+from wordtree_web.views.upload import MAX_PASTED_BYTES, MAX_UPLOAD_BYTES
 from wordtree_web.workspace import Workspace
 
 
@@ -25,11 +26,11 @@ def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
     app.after_request(with_safe_headers)
     app.register_error_handler(WordtreeError, error_response)
     app.register_error_handler(HTTPException, error_response)
-    for views in (explore, api, classify, upload, theme, insight, live, teach):
+    for views in (explore, data, classify, upload, theme, reports, live, corrections):
         app.register_blueprint(views.blueprint)
     return app
 
 
 def _for_every_page() -> dict[str, Any]:
     chosen = request.args.get("theme", "").lower()
-    return {"say": asked.voice(), "theme": chosen if chosen in ("light", "dark") else "auto"}
+    return {"say": asked.translator(), "theme": chosen if chosen in ("light", "dark") else "auto"}

@@ -12,12 +12,12 @@ from urllib.parse import urlencode
 
 from waitress.server import BaseWSGIServer, create_server
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.options import Serving
 from wordtree_web.app import create_app
-from wordtree_web.guard import Guard, is_loopback
-from wordtree_web.pacing import MAX_HEAVY, Pacer
-from wordtree_web.upload import MAX_UPLOAD_BYTES
+from wordtree_web.http.guard import Guard, is_loopback
+from wordtree_web.http.pacing import MAX_HEAVY, Pacer
+from wordtree_web.views.upload import MAX_UPLOAD_BYTES
 from wordtree_web.workspace import Workspace
 
 TOKEN_VARIABLE = "WORDTREE_TOKEN"

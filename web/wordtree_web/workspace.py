@@ -11,17 +11,17 @@ from typing import Any
 import polars as pl
 from werkzeug.exceptions import NotFound
 
+from wordtree.api.inputs import open_inputs
+from wordtree.api.posts import Posts, open_posts
+from wordtree.corrections.corrector import Corrector
+from wordtree.corrections.places import Place, places_of
+from wordtree.corrections.saved import SavedCorrections, posts_among
 from wordtree.index.corpus import Corpus
-from wordtree.library import Posts, open_posts
-from wordtree.live.options import seconds
-from wordtree.opening import open_inputs
-from wordtree.options import Labelling, Reading
+from wordtree.options import Labelling, ReadOptions
+from wordtree.options.live import seconds
+from wordtree.options.training import Learning
 from wordtree.sentiment import Model, load_model
 from wordtree.store import is_collection
-from wordtree.teach.lessons import Lessons, posts_among
-from wordtree.teach.options import Learning
-from wordtree.teach.places import Place, places_of
-from wordtree.teach.teacher import Teacher
 
 MAX_UPLOADS = 8
 MAX_UPLOADED_POSTS = 3_000_000
@@ -35,7 +35,7 @@ class Dataset:
     posts: Posts
     inputs: tuple[str, ...]
     note: str = ""
-    teacher: Teacher | None = None
+    corrector: Corrector | None = None
     """None for posts that could not be known again, and so take no corrections."""
 
 
@@ -46,7 +46,11 @@ class Workspace:
     """What is collecting or following posts, if anything is."""
 
     def __init__(
-        self, posts: Posts, inputs: Sequence[str] = (), note: str = "", lessons: Lessons | None = None
+        self,
+        posts: Posts,
+        inputs: Sequence[str] = (),
+        note: str = "",
+        lessons: SavedCorrections | None = None,
     ) -> None:
         """Only a collection's posts can be corrected, unless `open` has read them."""
         self.posts = posts.indexed()
@@ -56,40 +60,42 @@ class Workspace:
         self._uploads: OrderedDict[str, Dataset] = OrderedDict()
         self._lock = threading.RLock()
         if not lessons and len(inputs) == 1 and is_collection(inputs[0]):
-            lessons = Lessons(places_of([Path(inputs[0]).expanduser()]), posts.model)
+            lessons = SavedCorrections(places_of([Path(inputs[0]).expanduser()]), posts.model)
             lessons.announce()
         self.origin = lessons.origin if lessons else posts.model
-        self.teacher = Teacher(lessons, self.posts.corpus, self._taught) if lessons else None
+        self.corrector = Corrector(lessons, self.posts.corpus, self._taught) if lessons else None
         self._taught()
 
     @classmethod
     def open(cls, inputs: Sequence[str], options: Mapping[str, Any], note: str = "") -> "Workspace":
         """Read some inputs with keys that last, so that their posts can be corrected."""
         items, origin = posts_among(inputs), load_model(Labelling.pick(options).model)
-        source = open_inputs(items, Reading.pick(options), scorer=origin)
+        source = open_inputs(items, ReadOptions.pick(options), scorer=origin)
         rows, places = source.rows(), places_of(items)
         lessons = (
-            Lessons(places, origin, rows) if places or rows is None else _lessons_of(rows, "piped", origin)
+            SavedCorrections(places, origin, rows)
+            if places or rows is None
+            else _lessons_of(rows, "piped", origin)
         )
         lessons.announce()
         return cls(open_posts(source, options, lessons.taught), inputs, note, lessons)
 
     def publish(self, corpus: Corpus) -> None:
         """Serve this snapshot from now on, under the corrections and any retrained model."""
-        if self.teacher:
-            self.teacher.follow(corpus)
+        if self.corrector:
+            self.corrector.follow(corpus)
         else:
             self._show(corpus)
 
     def keep_learning(self, learning: Learning) -> threading.Event:
         """Retrain on a schedule, if one is wanted, until the event that this gives is set."""
-        stop, collecting = threading.Event(), self.live is not None and self.live.links
+        stop, collecting = threading.Event(), self.live is not None and self.live.runners
         every = learning.retrain_every or (_RETRAIN_WHILE_COLLECTING if collecting else "never")
         interval = None if every.strip().lower() == "never" else seconds("retrain_every", every)
-        if self.teacher:
-            self.teacher.from_confident = learning.learn_from_confident
+        if self.corrector:
+            self.corrector.from_confident = learning.learn_from_confident
             if interval:
-                learn = self.teacher.keep_learning
+                learn = self.corrector.keep_learning
                 threading.Thread(target=learn, args=(interval, stop), name="learner", daemon=True).start()
         return stop
 
@@ -99,19 +105,21 @@ class Workspace:
 
     def dataset(self, upload: str | None = None) -> Dataset:
         if not upload:
-            return Dataset(self.posts, self.inputs, self.note, self.teacher)
+            return Dataset(self.posts, self.inputs, self.note, self.corrector)
         with self._lock:
             if upload not in self._uploads:
                 raise NotFound("Those uploaded posts are no longer open. Open the file again.")
             self._uploads.move_to_end(upload)
             found = self._uploads[upload]
-        return replace(found, posts=_showing(found.posts, found.teacher.corpus)) if found.teacher else found
+        return (
+            replace(found, posts=_showing(found.posts, found.corrector.corpus)) if found.corrector else found
+        )
 
     def keep(self, dataset: Dataset, rows: pl.DataFrame) -> str:
         """Hold an upload in memory, in place of the least recently used if there are many. Gives its name."""
         name = secrets.token_hex(6)
         lessons = _lessons_of(rows, "upload", self.origin)
-        dataset = replace(dataset, teacher=Teacher(lessons, dataset.posts.corpus, self._taught))
+        dataset = replace(dataset, corrector=Corrector(lessons, dataset.posts.corpus, self._taught))
         with self._lock:
             self._uploads[name] = dataset
             while len(self._uploads) > 1 and (
@@ -123,7 +131,7 @@ class Workspace:
 
     def _taught(self) -> None:
         with self._lock:
-            self._show(self.teacher.corpus if self.teacher else self.posts.corpus)
+            self._show(self.corrector.corpus if self.corrector else self.posts.corpus)
 
     def _show(self, corpus: Corpus) -> None:
         with self._lock:
@@ -135,6 +143,6 @@ def _showing(posts: Posts, corpus: Corpus) -> Posts:
     return Posts(corpus, defaults=posts.defaults)
 
 
-def _lessons_of(rows: pl.DataFrame, name: str, origin: Model) -> Lessons:
+def _lessons_of(rows: pl.DataFrame, name: str, origin: Model) -> SavedCorrections:
     """For rows that have no file to keep corrections beside."""
-    return Lessons({0: Place.of_rows(name, rows)}, origin, rows.drop("_input", strict=False))
+    return SavedCorrections({0: Place.of_rows(name, rows)}, origin, rows.drop("_input", strict=False))

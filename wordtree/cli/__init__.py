@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from wordtree.errors import NoHitsError, WordtreeError
-from wordtree.memory import share_one_heap
-from wordtree.progress import log
+from wordtree.common.errors import NoHitsError, WordtreeError
+from wordtree.common.process import share_one_heap
+from wordtree.common.progress import log
 
 _ORDER = (
     "draw",

@@ -8,13 +8,13 @@ import click
 
 import wordtree
 from wordtree.cli._shared import emit, is_bare_word, show
-from wordtree.errors import WordtreeError
-from wordtree.insight.options import source_of
-from wordtree.options import Labelling, Reading
-from wordtree.progress import log
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log
+from wordtree.options import Labelling, ReadOptions
+from wordtree.options.reports import source_of
 
 if TYPE_CHECKING:
-    from wordtree.analysis import Analysis
+    from wordtree.reports.result import Analysis
 
 format_option = click.option(
     "--format",
@@ -31,13 +31,13 @@ def keywords_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., A
 def load(inputs: Sequence[str], options: dict[str, Any]) -> "wordtree.Posts":
     if len(inputs) > 1 and is_bare_word(inputs[0]):
         raise WordtreeError(f"There is no file {inputs[0]}. For a keyword, try -k {inputs[0]}.")
-    names = {*Reading.declared(), *Labelling.declared()}
+    names = {*ReadOptions.declared(), *Labelling.declared()}
     return wordtree.load(*inputs, **{name: value for name, value in options.items() if name in names})
 
 
 def asked(inputs: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
     """The options that are not for `load` alone."""
-    names = {*Reading.declared(), *Labelling.declared()} - {"tz"}
+    names = {*ReadOptions.declared(), *Labelling.declared()} - {"tz"}
     return {"source": source_of(inputs)} | {
         name: value for name, value in options.items() if name not in names
     }

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from wordtree.errors import WordtreeError
-from wordtree.files import format_of
+from wordtree.common.errors import WordtreeError
+from wordtree.common.files import format_of
+from wordtree.common.progress import log
 from wordtree.options import Group, flag_name
-from wordtree.progress import log
 
 if TYPE_CHECKING:
     import polars as pl
@@ -157,7 +157,7 @@ def emit(content: bytes) -> None:
 
 def save_table(table: "pl.DataFrame", output: Path) -> None:
     """Write rows to a .csv or .jsonl file."""
-    from wordtree.results import save_rows
+    from wordtree.api.results import save_rows
 
     save_rows(table, output)
     log.info("Wrote %s.", output)

@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from wordtree.cli._shared import command_with, inputs_argument
-from wordtree.options import Reading, Spreading
-from wordtree.progress import log
+from wordtree.common.progress import log
+from wordtree.options import ClusterOptions, ReadOptions
 
 
-@command_with(Reading, Spreading)
+@command_with(ReadOptions, ClusterOptions)
 @inputs_argument
 @click.option(
     "--to", metavar="NAME.wordtree", required=True, help="The collection, which is made if need be."
@@ -28,14 +28,18 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     wordtree add exports/ --to tram.wordtree
     wordtree draw tram tram.wordtree -o tram.svg
     """
-    from wordtree.adding import add_inputs
-    from wordtree.read.reading import counted
+    from wordtree.api.add import add_inputs
+    from wordtree.read.context import counted
     from wordtree.sentiment import load_model
 
-    scorer, reading, address = load_model(model), Reading.pick(options), Spreading.pick(options).cluster
+    scorer, reading, address = (
+        load_model(model),
+        ReadOptions.pick(options),
+        ClusterOptions.pick(options).cluster,
+    )
 
     def spread(items: list[Any], matcher: Any) -> Iterator[Any]:
-        from wordtree.cluster import Cluster
+        from wordtree.api.cluster import Cluster
 
         return Cluster.of(str(address), items, reading, model).segments(scorer.name, matcher)
 

@@ -12,11 +12,11 @@ from wordtree.cli._shared import (
     output_option,
     save_table,
 )
-from wordtree.files import LINE_FORMATS
-from wordtree.options import Filters, Labelling, Reading, Spreading
+from wordtree.common.files import LINE_FORMATS
+from wordtree.options import ClusterOptions, Filters, Labelling, ReadOptions
 
 
-@command_with(Filters, Reading, Labelling, Spreading)
+@command_with(Filters, ReadOptions, Labelling, ClusterOptions)
 @optional_inputs_argument
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="Classify this text.  [repeatable]")
 @output_option("Write to a .csv or .jsonl file.")

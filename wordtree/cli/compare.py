@@ -3,11 +3,11 @@ from typing import Any
 
 from wordtree.cli._analysing import asked, deliver, format_option, keywords_option, load
 from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option
-from wordtree.insight.options import Comparing, Telling
-from wordtree.options import Counting, Filters, Labelling, Look, Reading
+from wordtree.options import Counting, Filters, Labelling, Look, ReadOptions
+from wordtree.options.reports import Comparing, Presentation
 
 
-@command_with(Comparing, Telling, Look, Counting, Filters, Reading, Labelling)
+@command_with(Comparing, Presentation, Look, Counting, Filters, ReadOptions, Labelling)
 @inputs_argument
 @keywords_option("Two to four are compared. One narrows any other comparison to its posts.  [repeatable]")
 @format_option
@@ -26,8 +26,8 @@ def command(
     wordtree compare posts.csv --by topic --format json
     wordtree compare june.csv july.csv
     """
-    from wordtree.analysis import FORMATS
-    from wordtree.analysis.groups import check_count
+    from wordtree.reports.groups import check_count
+    from wordtree.reports.result import FORMATS
 
     if output:
         check_output(output, FORMATS, inputs)

@@ -5,12 +5,12 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option
-from wordtree.files import LINE_FORMATS
-from wordtree.options import Reading
-from wordtree.progress import log
+from wordtree.common.files import LINE_FORMATS
+from wordtree.common.progress import log
+from wordtree.options import ReadOptions
 
 
-@command_with(Reading)
+@command_with(ReadOptions)
 @inputs_argument
 @click.option(
     "--format",
@@ -27,9 +27,9 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     \b
     wordtree corrections tram.wordtree -o corrected.csv
     """
+    from wordtree.api.results import save_rows
+    from wordtree.corrections.reviewing import corrections_table
     from wordtree.draw.export import to_chunks
-    from wordtree.results import save_rows
-    from wordtree.teach.reviewing import corrections_table
 
     if output:
         check_output(output, LINE_FORMATS, inputs)

@@ -15,16 +15,16 @@ from wordtree.cli._shared import (
     output_option,
     show,
 )
-from wordtree.files import TREE_FORMATS
-from wordtree.locales import Voice
-from wordtree.options import Counting, Filters, Labelling, Look, Reading, Shape, Spreading
-from wordtree.progress import log
+from wordtree.common.files import TREE_FORMATS
+from wordtree.common.progress import log
+from wordtree.languages.translator import Translator
+from wordtree.options import ClusterOptions, Counting, Filters, Labelling, Look, ReadOptions, Shape
 
 if TYPE_CHECKING:
-    from wordtree.results import Tree
+    from wordtree.api.results import Tree
 
 
-@command_with(Shape, Look, Counting, Filters, Reading, Labelling, Spreading)
+@command_with(Shape, Look, Counting, Filters, ReadOptions, Labelling, ClusterOptions)
 @click.argument("keyword")
 @inputs_argument
 @output_option("Write to an .svg, .png, .pdf, .json or .graphml file.")
@@ -52,13 +52,13 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
         tree.save(output)
     else:
         emit(tree.to_bytes("svg"))
-    log.info("%s%s", " · ".join(facts_of(tree.graph.graph, Voice())), f" → {output}" if output else "")
+    log.info("%s%s", " · ".join(facts_of(tree.graph.graph, Translator())), f" → {output}" if output else "")
 
 
 def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> "Tree":
-    from wordtree.library import load_for
+    from wordtree.api.posts import load_for
 
     # While Polars reads a large file, Python is free to import what will draw it.
     with ThreadPoolExecutor(1) as spare:
-        spare.map(import_module, ("networkx", "wordtree.results"))
+        spare.map(import_module, ("networkx", "wordtree.api.results"))
         return load_for(keyword, inputs, options).draw(keyword)

@@ -5,11 +5,11 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
-from wordtree.options import Filters, Look, Reading
-from wordtree.teach.options import Examples, Measuring, Training
+from wordtree.options import Filters, Look, ReadOptions
+from wordtree.options.training import LabelSources, Measuring, Training
 
 
-@command_with(Examples, Measuring, Training, Look, Filters, Reading)
+@command_with(LabelSources, Measuring, Training, Look, Filters, ReadOptions)
 @inputs_argument
 @click.option("--label-column", metavar="NAME", help="The column that holds the true labels.")
 @click.option("--model", metavar="MODEL", help="The model to measure, in place of the bundled one.")
@@ -32,11 +32,11 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     wordtree evaluate labelled.csv --label-column sentiment --method bundled
     wordtree evaluate others.csv --label-column sentiment --model own.model
     """
-    from wordtree.teach.jobs import EVALUATION_FORMATS
+    from wordtree.corrections.jobs import EVALUATION_FORMATS
 
     if output:
         check_output(output, EVALUATION_FORMATS, inputs)
-    reading = {name: options.pop(name) for name in Reading.declared() if name in options}
+    reading = {name: options.pop(name) for name in ReadOptions.declared() if name in options}
     result = wordtree.load(*inputs, **reading).evaluate(**options)
     if output:
         result.save(output)

@@ -22,7 +22,7 @@ def command(texts: tuple[str, ...], model: str | None, format: str) -> None:
     """
     from wordtree.draw.canvas import printable
     from wordtree.sentiment import load_model
-    from wordtree.sentiment.teaching.explanation import explain
+    from wordtree.sentiment.custom.explanation import explain
 
     asked = load_model(model)
     for text in texts:

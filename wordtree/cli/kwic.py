@@ -13,14 +13,14 @@ from wordtree.cli._shared import (
     output_option,
     show,
 )
-from wordtree.files import LINE_FORMATS
-from wordtree.options import Counting, Filters, Labelling, Listing, Reading, Spreading
-from wordtree.progress import log
+from wordtree.common.files import LINE_FORMATS
+from wordtree.common.progress import log
+from wordtree.options import ClusterOptions, Counting, Filters, Labelling, Listing, ReadOptions
 
 _SCREENFUL = 50
 
 
-@command_with(Listing, Counting, Filters, Reading, Labelling, Spreading)
+@command_with(Listing, Counting, Filters, ReadOptions, Labelling, ClusterOptions)
 @click.argument("keyword")
 @inputs_argument
 @click.option(
@@ -39,7 +39,7 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     wordtree kwic tram posts.csv --after "is so" --sort right
     wordtree kwic tram posts.csv --sample 100 --seed 7 -o sample.csv
     """
-    from wordtree.library import load_for
+    from wordtree.api.posts import load_for
 
     check_order(keyword, inputs)
     if output:

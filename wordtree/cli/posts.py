@@ -3,11 +3,11 @@ from typing import Any
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, save_table
-from wordtree.files import LINE_FORMATS
-from wordtree.options import Filters, Labelling, Reading
+from wordtree.common.files import LINE_FORMATS
+from wordtree.options import Filters, Labelling, ReadOptions
 
 
-@command_with(Filters, Reading, Labelling)
+@command_with(Filters, ReadOptions, Labelling)
 @inputs_argument
 @output_option("Write to a .csv or .jsonl file.")
 def command(inputs: tuple[str, ...], output: Path | None, **options: Any) -> None:

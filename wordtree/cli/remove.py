@@ -3,9 +3,9 @@ import time
 import click
 
 from wordtree.cli._shared import command_with
-from wordtree.errors import WordtreeError
-from wordtree.live.options import seconds
-from wordtree.progress import log
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log
+from wordtree.options.live import seconds
 
 
 @command_with()
@@ -39,7 +39,7 @@ def command(
     wordtree remove tram.wordtree --author ada --dry-run
     """
     from wordtree.index.filters import period, time_zone
-    from wordtree.read.reading import counted
+    from wordtree.read.context import counted
     from wordtree.store import Collection
     from wordtree.store.unwanted import Unwanted
 

@@ -3,12 +3,12 @@ from typing import Any
 
 from wordtree.cli._analysing import asked, deliver, keywords_option, load
 from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option
-from wordtree.insight.options import Reporting, Telling
-from wordtree.options import Counting, Filters, Labelling, Look, Reading
-from wordtree.progress import log
+from wordtree.common.progress import log
+from wordtree.options import Counting, Filters, Labelling, Look, ReadOptions
+from wordtree.options.reports import Presentation, Reporting
 
 
-@command_with(Reporting, Telling, Look, Counting, Filters, Reading, Labelling)
+@command_with(Reporting, Presentation, Look, Counting, Filters, ReadOptions, Labelling)
 @inputs_argument
 @keywords_option("A keyword to report on. Without one, the report is on all the posts.  [repeatable]")
 @output_option("The .html, .pdf, .svg, .png or .json file to write.", required=True)
@@ -22,7 +22,7 @@ def command(inputs: tuple[str, ...], keywords: tuple[str, ...], output: Path, **
     wordtree report posts.csv -k tram -k bus -o week.pdf
     wordtree report posts.csv -k bonde --locale pt --tz America/Sao_Paulo -o semana.html
     """
-    from wordtree.analysis import FORMATS
+    from wordtree.reports.result import FORMATS
 
     check_output(output, FORMATS, inputs)
     report = load(inputs, options).report(*keywords, **asked(inputs, options))

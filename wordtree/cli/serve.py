@@ -1,11 +1,11 @@
 from typing import Any
 
 from wordtree.cli._shared import command_with, optional_inputs_argument, sample_files
-from wordtree.options import Counting, Filters, Labelling, Reading, Serving
-from wordtree.teach.options import Learning
+from wordtree.options import Counting, Filters, Labelling, ReadOptions, Serving
+from wordtree.options.training import Learning
 
 
-@command_with(Serving, Learning, Counting, Filters, Reading, Labelling)
+@command_with(Serving, Learning, Counting, Filters, ReadOptions, Labelling)
 @optional_inputs_argument
 def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Explore the trees in a browser.
@@ -17,11 +17,10 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
     wordtree serve --open
     wordtree serve tweets.csv archive.zip --port 8080
     """
-    from wordtree_web.live import follow
-    from wordtree_web.server import listen, serve
-    from wordtree_web.workspace import Workspace
-
     from wordtree.store import is_collection
+    from wordtree_web.server import listen, serve
+    from wordtree_web.views.live import follow
+    from wordtree_web.workspace import Workspace
 
     serving, learning = Serving.pick(options), Learning.pick(options)
     options = {

@@ -5,12 +5,12 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option, show
-from wordtree.options import Filters, Reading
-from wordtree.progress import log
-from wordtree.teach.options import Examples, Training
+from wordtree.common.progress import log
+from wordtree.options import Filters, ReadOptions
+from wordtree.options.training import LabelSources, Training
 
 
-@command_with(Examples, Training, Filters, Reading)
+@command_with(LabelSources, Training, Filters, ReadOptions)
 @inputs_argument
 @click.option("--label-column", metavar="NAME", help="The column that holds your labels.")
 @output_option("Write the model to this .model file.", required=True)
@@ -34,12 +34,12 @@ def command(inputs: tuple[str, ...], output: Path, informative: int, **options: 
     wordtree draw tram tweets.csv --model own.model -o tram.svg
     """
     from wordtree.draw.canvas import printable
-    from wordtree.read.inputs import may_hold_posts
+    from wordtree.read.opening.inputs import may_hold_posts
 
     # Any name will do but that of a file of posts, which is more likely a slip than meant.
     is_free = not may_hold_posts(output.name) and output.suffix.lower() not in (".onnx", ".corrections")
     check_output(output, [output.suffix.lower().removeprefix(".") if is_free else "model"], inputs)
-    reading = {name: options.pop(name) for name in Reading.declared() if name in options}
+    reading = {name: options.pop(name) for name in ReadOptions.declared() if name in options}
     model = wordtree.load(*inputs, **reading).train(**options)
     model.save(output)
     if informative:

@@ -5,12 +5,12 @@ import click
 
 from wordtree.cli._analysing import asked, deliver, format_option, keywords_option, load
 from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option
-from wordtree.insight.options import Telling, Trending
-from wordtree.options import Counting, Filters, Labelling, Look, Reading
-from wordtree.progress import log
+from wordtree.common.progress import log
+from wordtree.options import Counting, Filters, Labelling, Look, ReadOptions
+from wordtree.options.reports import Presentation, Trending
 
 
-@command_with(Trending, Telling, Look, Counting, Filters, Reading, Labelling)
+@command_with(Trending, Presentation, Look, Counting, Filters, ReadOptions, Labelling)
 @inputs_argument
 @keywords_option(
     "Look only at the posts with this keyword, and add its collocates and the words used like it."
@@ -28,7 +28,7 @@ def command(
     wordtree trends posts.csv
     wordtree trends posts.csv -k tram --latest 3d --format json
     """
-    from wordtree.analysis import FORMATS
+    from wordtree.reports.result import FORMATS
 
     if len(keywords) > 1:
         raise click.UsageError("Trends take one keyword. Join several with |, or use compare.")

@@ -10,11 +10,11 @@ from urllib.parse import urlencode
 import click
 
 from wordtree.cli._shared import command_with, sample_files
-from wordtree.errors import WordtreeError
-from wordtree.live.options import Collecting, Span, Telling, file_stem
-from wordtree.options import Counting, Filters, Labelling, Reading, Serving
-from wordtree.progress import log
-from wordtree.teach.options import Learning
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log
+from wordtree.options import Counting, Filters, Labelling, ReadOptions, Serving
+from wordtree.options.live import Collecting, Notifying, Window, file_stem
+from wordtree.options.training import Learning
 
 if TYPE_CHECKING:
     from wordtree.live.monitor import Monitor
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MAX_KEYWORDS = 50
 
 
-@command_with(Collecting, Telling, Learning, Serving, Counting, Filters, Reading)
+@command_with(Collecting, Notifying, Learning, Serving, Counting, Filters, ReadOptions)
 @click.argument("words", metavar="KEYWORD...", nargs=-1, required=True)
 @click.option(
     "--model",
@@ -42,16 +42,15 @@ def command(words: tuple[str, ...], **options: Any) -> None:
     wordtree watch tram --source samples --open
     wordtree watch tram "night bus" --source bluesky --source mastodon --keep 30d
     """
-    from wordtree_web.live import LiveWorkspace
-    from wordtree_web.server import listen, serve
-
     from wordtree.index.corpus import Corpus
     from wordtree.live.monitor import Monitor
+    from wordtree.live.notifier import Notifier, Plan
     from wordtree.live.sources import make_sources
-    from wordtree.live.teller import Plan, Teller
     from wordtree.sentiment import load_model
     from wordtree.store import Collection
     from wordtree.text.keyword import parse_keyword
+    from wordtree_web.server import listen, serve
+    from wordtree_web.views.live import LiveWorkspace
 
     keywords = list(dict.fromkeys(map(parse_keyword, words)))
     if len(keywords) > MAX_KEYWORDS:
@@ -60,8 +59,8 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         raise WordtreeError(
             "Only the forms that a keyword names are collected. Try 'delay*' in place of --stem."
         )
-    collecting, serving, reading = Collecting.pick(options), Serving.pick(options), Reading.pick(options)
-    keep, plan = Span.of("keep", collecting.keep), Plan.of(Telling.pick(options))
+    collecting, serving, reading = Collecting.pick(options), Serving.pick(options), ReadOptions.pick(options)
+    keep, plan = Window.of("keep", collecting.keep), Plan.of(Notifying.pick(options))
     view = Filters.pick(options).changed() | Counting.pick(options).changed()
     empty = Corpus(load_model(Labelling.pick(options).model))
     with ExitStack() as stack:
@@ -76,9 +75,11 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         collection = stack.enter_context(Collection(path, create=True))
         monitor = Monitor(collection, empty, keywords, sources, keep)
         workspace = LiveWorkspace(monitor, view)
-        teller = Teller(monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus)
-        workspace.alerts = teller.alerts
-        stack.callback(teller.stop)
+        notifier = Notifier(
+            monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus
+        )
+        workspace.alerts = notifier.alerts
+        stack.callback(notifier.stop)
         stack.callback(workspace.keep_learning(Learning.pick(options)).set)
         page = (
             "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text, 'sort': 'newest'})}"
@@ -87,7 +88,7 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         sys.setswitchinterval(0.0005)
         with _stopping_on_signals(monitor):
             threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
-            teller.start()
+            notifier.start()
             monitor.run()
         if is_kept:
             log.info("Stopped. %s holds %s posts.", collection.path.name, f"{len(collection):,}")

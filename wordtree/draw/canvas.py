@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import svgwrite
 from svgwrite.base import BaseElement
 
-from wordtree.checkpoints import checkpoint
+from wordtree.common.checkpoints import checkpoint
 from wordtree.draw import typeface
 from wordtree.draw.palette import colour, theme_css
 from wordtree.text.patterns import RIGHT_TO_LEFT

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 
 _CONDITIONS = {
     "since": "since {value}",
@@ -30,11 +30,11 @@ _CONDITIONS = {
 }
 
 
-def title_of(totals: Mapping[str, Any], say: Voice) -> str:
+def title_of(totals: Mapping[str, Any], say: Translator) -> str:
     return say("What is said about “{keyword}”", keyword=totals["keyword"])
 
 
-def facts_of(totals: Mapping[str, Any], say: Voice) -> list[str]:
+def facts_of(totals: Mapping[str, Any], say: Translator) -> list[str]:
     """How much was counted, from when, and under what conditions."""
     if totals["unit"] == "posts":
         among = say("{n} post|{n} posts", n=totals["posts"])
@@ -52,7 +52,7 @@ def facts_of(totals: Mapping[str, Any], say: Voice) -> list[str]:
     return facts + conditions_of(totals["conditions"], say)
 
 
-def conditions_of(conditions: Mapping[str, Any], say: Voice) -> list[str]:
+def conditions_of(conditions: Mapping[str, Any], say: Translator) -> list[str]:
     """The options that narrowed a search, in words."""
     said = []
     for name, message in _CONDITIONS.items():
@@ -63,12 +63,12 @@ def conditions_of(conditions: Mapping[str, Any], say: Voice) -> list[str]:
     return said
 
 
-def label_name(scheme: str, label: str, say: Voice) -> str:
+def label_name(scheme: str, label: str, say: Translator) -> str:
     """A label as it is shown. The user's own categories are never translated."""
     return label if scheme == "category" and label not in ("other", "unlabelled") else say(label)
 
 
-def mix_of(scheme: str, counts: Mapping[str, int], say: Voice) -> str:
+def mix_of(scheme: str, counts: Mapping[str, int], say: Translator) -> str:
     total = sum(counts.values())
     return ", ".join(
         f"{say.share(count, total)} {label_name(scheme, label, say)}"
@@ -77,7 +77,7 @@ def mix_of(scheme: str, counts: Mapping[str, int], say: Voice) -> str:
     )
 
 
-def rest_of(node: Mapping[str, Any], say: Voice) -> str:
+def rest_of(node: Mapping[str, Any], say: Translator) -> str:
     """What a node has besides its children."""
     parts = [say("+{n} more", n=node["hidden"])] if node["hidden"] else []
     if node["ended"] and node["side"] == "after":
@@ -87,7 +87,7 @@ def rest_of(node: Mapping[str, Any], say: Voice) -> str:
     return " · ".join(parts)
 
 
-def summary_of(node: Mapping[str, Any], totals: Mapping[str, Any], say: Voice) -> str:
+def summary_of(node: Mapping[str, Any], totals: Mapping[str, Any], say: Translator) -> str:
     """One branch in words, for a tooltip or a screen reader."""
     parts = [f"{say('{n} hit|{n} hits', n=node['count'])} ({say.share(node['count'], totals['hits'])})"]
     if node["authors"]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from wordtree.draw.canvas import Canvas, Span
-from wordtree.insight.statistics import Estimate
+from wordtree.stats.statistics import Estimate
 
 _SIZE = 14
 _FIGURE_SIZE = 12.5

@@ -6,10 +6,10 @@ from click import style
 from wcwidth import wcswidth
 
 from wordtree.draw.canvas import Canvas, Span, printable
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 from wordtree.options import Look
 from wordtree.sentiment import SENTIMENTS
-from wordtree.sentiment.teaching.evaluation import Evaluation
+from wordtree.sentiment.custom.evaluation import Evaluation
 
 _MARGIN, _GAP = 24, 48
 _NAME, _LONGEST_NAME = 13, 130
@@ -17,12 +17,12 @@ _CELL_HEIGHT, _PLOT = 46, 190
 _TEXT_NAME, _TEXT_POST = 14, 160
 
 
-def label_words(label: str, say: Voice) -> str:
+def label_words(label: str, say: Translator) -> str:
     """A sentiment in the reader's language. A category is the user's own word."""
     return say(label) if label in SENTIMENTS else label
 
 
-def figures_of(result: Evaluation, say: Voice) -> list[tuple[str, str]]:
+def figures_of(result: Evaluation, say: Translator) -> list[tuple[str, str]]:
     shares = {
         say("Accuracy"): result.accuracy,
         say("Macro recall"): result.macro_recall,
@@ -32,7 +32,7 @@ def figures_of(result: Evaluation, say: Voice) -> list[tuple[str, str]]:
 
 
 def evaluation_svg(result: Evaluation, look: Look) -> str:
-    say, canvas = Voice(look.locale), Canvas(look.theme)
+    say, canvas = Translator(look.locale), Canvas(look.theme)
     facts = [say("{n} post|{n} posts", n=len(result)), *map(" ".join, figures_of(result, say))]
     title = Span(look.title or say("Confusion matrix"), 22, weight=600)
     summary = Span(" · ".join(facts), 14, "plain")
@@ -46,7 +46,7 @@ def evaluation_svg(result: Evaluation, look: Look) -> str:
     return canvas.svg(width + 2 * _MARGIN, 88 + max(height, other_height) + _MARGIN, title.text, summary.text)
 
 
-def paint_confusion(canvas: Canvas, result: Evaluation, say: Voice) -> tuple[float, float]:
+def paint_confusion(canvas: Canvas, result: Evaluation, say: Translator) -> tuple[float, float]:
     """A row for each true label, shaded by where its posts went. Gives the width and the height."""
     rows, columns = (
         [Span(label_words(label, say), _NAME).within(_LONGEST_NAME) for label in labels]
@@ -76,7 +76,7 @@ def paint_confusion(canvas: Canvas, result: Evaluation, say: Voice) -> tuple[flo
     return left + cell * len(columns), top + _CELL_HEIGHT * len(rows)
 
 
-def paint_calibration(canvas: Canvas, result: Evaluation, say: Voice) -> tuple[float, float]:
+def paint_calibration(canvas: Canvas, result: Evaluation, say: Translator) -> tuple[float, float]:
     """How often it was right at each confidence. Dots on the diagonal are honest, and larger ones hold more posts."""
     left, top = 40, 28
     canvas.text(0, 14, Span(say("How often it was right"), 12, "faint"))
@@ -117,7 +117,7 @@ def evaluation_text(result: Evaluation, how: str, mistakes: int) -> str:
         for each in result.mistakes(mistakes)
     ]
     sections = {
-        printable(how): _aligned(figures_of(result, Voice())),
+        printable(how): _aligned(figures_of(result, Translator())),
         "Confusion matrix: a row for each true label, a column for what the model said": _aligned(matrix),
         f"Calibration: confidence is {100 * result.calibration_error:.1f} points from accuracy on average": _aligned(
             bands

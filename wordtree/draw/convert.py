@@ -3,9 +3,9 @@
 import math
 import re
 
-from wordtree.checkpoints import checkpoint
+from wordtree.common.checkpoints import checkpoint
+from wordtree.common.errors import WordtreeError
 from wordtree.draw.typeface import FOLDER, WEIGHTS
-from wordtree.errors import WordtreeError
 
 MAX_PIXELS = 80_000_000
 _FONTS = [str(FOLDER / f"inter-{weight}.otf") for weight in WEIGHTS]

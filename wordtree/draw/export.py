@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from wordtree.common.errors import WordtreeError
+from wordtree.common.files import LINE_FORMATS
 from wordtree.draw.canvas import printable
-from wordtree.errors import WordtreeError
-from wordtree.files import LINE_FORMATS
 from wordtree.index.concordance import batches, row_sizes
 from wordtree.text.cells import guarded
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from wordtree.checkpoints import checkpoint
+from wordtree.common.checkpoints import checkpoint
 from wordtree.draw.canvas import Span
 from wordtree.draw.captions import label_name, rest_of
 from wordtree.draw.palette import SIGNS, verdict
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 from wordtree.tree import DIRECTIONS, sides_of
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Layout:
 
 
 def lay_out(
-    graph: "DiGraph[str]", say: Voice, scale: Scale | None = None, side_room: float = SIDE_ROOM
+    graph: "DiGraph[str]", say: Translator, scale: Scale | None = None, side_room: float = SIDE_ROOM
 ) -> Layout:
     scale = scale or Scale.of([graph])
     root = Span(graph.nodes[sides_of(graph)[0]]["text"], 40, "text", 600)
@@ -140,7 +140,7 @@ def lay_out(
     )
 
 
-def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice, edge: float) -> list[Mark]:
+def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Translator, edge: float) -> list[Mark]:
     """One side's marks, parents first, with everything but their heights."""
     marks, stack = [], [stem]
     while stack:
@@ -166,7 +166,7 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Voice, edge:
 
 
 def _label(
-    graph: "DiGraph[str]", name: str, parent: Mark, x: float, scale: Scale, say: Voice, edge: float
+    graph: "DiGraph[str]", name: str, parent: Mark, x: float, scale: Scale, say: Translator, edge: float
 ) -> Mark:
     node, scheme = graph.nodes[name], graph.graph["scheme"]
     keep_end = node["side"] == "before"

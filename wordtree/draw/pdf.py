@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from wordtree.checkpoints import checkpoint
+from wordtree.common.checkpoints import checkpoint
 from wordtree.draw.canvas import printable
 from wordtree.draw.convert import to_png
 from wordtree.draw.typeface import EMOJI, FOLDER, WEIGHTS

@@ -9,7 +9,7 @@ from wordtree.draw.canvas import Canvas, Span, printable
 from wordtree.draw.captions import facts_of, label_name, mix_of, summary_of, title_of
 from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, SIDE_ROOM, Layout, Mark, lay_out
 from wordtree.draw.palette import SIGNS, inks_of
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 from wordtree.options import Look
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Linker = Callable[[str, bool], dict[str, Any]]
 
 def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) -> str:
     """The whole picture. With a linker it is made to stand inside a web page, which has its own heading."""
-    say, totals = Voice(look.locale), graph.graph
+    say, totals = Translator(look.locale), graph.graph
     # A page has the posts themselves beside the tree, and less room.
     layout = lay_out(graph, say, side_room=420 if linker else SIDE_ROOM)
     canvas = Canvas(look.theme)
@@ -46,7 +46,7 @@ def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) ->
     return canvas.svg(width, y + margin, title, description, in_page=linker is not None)
 
 
-def reading_guide(layout: Layout, say: Voice) -> str:
+def reading_guide(layout: Layout, say: Translator) -> str:
     parts = [say("Size and thickness show the number of hits")]
     if any(mark.sample for mark in layout.marks):
         parts.append(say("Grey words are from one typical post"))
@@ -56,7 +56,7 @@ def reading_guide(layout: Layout, say: Voice) -> str:
 
 
 def paint_tree(
-    canvas: Canvas, graph: "DiGraph[str]", layout: Layout, say: Voice, linker: Linker | None = None
+    canvas: Canvas, graph: "DiGraph[str]", layout: Layout, say: Translator, linker: Linker | None = None
 ) -> None:
     """Paint the keyword at the canvas's origin, and its branches around it."""
     totals = graph.graph
@@ -86,7 +86,7 @@ def paint_tree(
 
 
 def legend_rows(
-    scheme: str, counts: Mapping[str, int], say: Voice, room: float
+    scheme: str, counts: Mapping[str, int], say: Translator, room: float
 ) -> list[list[tuple[str, Span]]]:
     """The ink and words of each entry of a legend, in rows that fit."""
     rows: list[list[tuple[str, Span]]] = [[]]
@@ -114,7 +114,7 @@ def paint_legend(canvas: Canvas, row: list[tuple[str, Span]], x: float, y: float
 
 
 def _paint_heading(
-    canvas: Canvas, totals: Mapping[str, Any], title: str, facts: str, width: float, say: Voice
+    canvas: Canvas, totals: Mapping[str, Any], title: str, facts: str, width: float, say: Translator
 ) -> float:
     room = width - 2 * MARGIN
     rows = legend_rows(totals["scheme"], totals[totals["scheme"]], say, room)

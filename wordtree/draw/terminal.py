@@ -14,7 +14,7 @@ from wordtree.draw.captions import facts_of, mix_of, rest_of
 from wordtree.draw.palette import SIGNS, inks_of, verdict
 from wordtree.draw.typeface import shortened
 from wordtree.index.concordance import Lines
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 from wordtree.tree import sides_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _MIRROR = str.maketrans("├└", "┤┘")
 _SIDE_BY_SIDE = 110
 
 
-def tree_text(graph: "DiGraph[str]", columns: int, say: Voice) -> str:
+def tree_text(graph: "DiGraph[str]", columns: int, say: Translator) -> str:
     """The tree with colour codes: its sides face each other if there is room, or else one follows the other."""
     totals = graph.graph
     scheme = totals["scheme"]
@@ -95,7 +95,7 @@ def _aligned(lines: pl.DataFrame, columns: int, margin: int, middle: int) -> Ite
         yield f"{sign} {_paint(place, 'faint') if place else ''}{gap}{before}{_paint(match, ink, bold=True)}{after}"
 
 
-def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Voice) -> Iterator[str]:
+def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Translator) -> Iterator[str]:
     scheme, backwards = graph.graph["scheme"], side == "before"
     yield style(shortened(printable(graph.nodes[side]["text"]), room, _cells), bold=True)
     stack = _below(graph, side, "", say)
@@ -120,7 +120,7 @@ def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Voice) -> Iter
         yield " ".join(parts[::-1] if backwards else parts)
 
 
-def _below(graph: "DiGraph[str]", name: str, indent: str, say: Voice) -> list[tuple[str, str, str, str]]:
+def _below(graph: "DiGraph[str]", name: str, indent: str, say: Translator) -> list[tuple[str, str, str, str]]:
     """The rows under a node, last first: each one's node, its rail, its children's indent, and its note."""
     rest = rest_of(graph.nodes[name], say)
     rows = [(child, "") for child in graph[name]] + ([(name, rest)] if rest else [])

@@ -7,9 +7,9 @@ from datetime import date
 from wordtree.draw.canvas import Canvas, Span
 from wordtree.draw.captions import mix_of
 from wordtree.draw.palette import inks_of
-from wordtree.insight.statistics import Estimate, net_score
-from wordtree.insight.timeline import Bucket, Timeline
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
+from wordtree.stats.statistics import Estimate, net_score
+from wordtree.stats.timeline import Bucket, Timeline
 
 BucketLink = Callable[[Bucket], str]
 # With fewer scored posts than this, a period's sentiment is too unsure to draw.
@@ -23,7 +23,7 @@ def paint_timeline(
     timeline: Timeline,
     width: float,
     height: float,
-    say: Voice,
+    say: Translator,
     link: BucketLink | None = None,
     tallest: int = 0,
 ) -> None:
@@ -57,7 +57,7 @@ def paint_mood(
     timeline: Timeline,
     width: float,
     height: float,
-    say: Voice,
+    say: Translator,
     link: BucketLink | None = None,
 ) -> None:
     """Each period's net sentiment, with its 95% interval."""
@@ -104,7 +104,7 @@ def net_ink(net: Estimate) -> str:
     return "positive" if net.low > 0 else "negative" if net.high < 0 else "plain"
 
 
-def period_name(bucket: Bucket, say: Voice) -> str:
+def period_name(bucket: Bucket, say: Translator) -> str:
     """A bucket in full, such as "18 Sep 2026" or "18 Sep 2026, 08:00–09:00"."""
     start, last = bucket.start, bucket.last
     if not bucket.is_days and start.date() != last.date():
@@ -123,19 +123,19 @@ def parts_of(scheme: str, counts: Mapping[str, int]) -> list[tuple[str, float]]:
     return [(ink, counts[label]) for label, ink in inks_of(scheme, counts).items() if counts[label]]
 
 
-def signed(net: float, say: Voice, decimals: int = 0) -> str:
+def signed(net: float, say: Translator, decimals: int = 0) -> str:
     """A net score in points."""
     points = round(100 * net, decimals)
     return ("+" if points > 0 else "−" if points < 0 else "") + say.number(abs(points), decimals)
 
 
-def span_of(low: float, high: float, say: Voice) -> str:
+def span_of(low: float, high: float, say: Translator) -> str:
     # An end that was rounded to 0 would hide whether the interval holds 0.
     ends = [signed(end, say, int(0 < abs(end) <= 0.005)) for end in (low, high)]
     return say("{low} to {high}", low=ends[0], high=ends[1])
 
 
-def _month(when: date, say: Voice) -> str:
+def _month(when: date, say: Translator) -> str:
     return say.day(when).partition(" ")[2]
 
 
@@ -153,7 +153,7 @@ def _paint_level(canvas: Canvas, y: float, width: float, label: str, ink: str = 
     canvas.text(_LEFT - 7, y + 4, Span(label, _TICK_SIZE, "faint"), anchor="end")
 
 
-def _paint_dates(canvas: Canvas, timeline: Timeline, width: float, height: float, say: Voice) -> None:
+def _paint_dates(canvas: Canvas, timeline: Timeline, width: float, height: float, say: Translator) -> None:
     slot, buckets = _slot(timeline, width), timeline.buckets
     room = max(Span(_tick(bucket, timeline.unit, True, say), _TICK_SIZE).width for bucket in buckets) + 12
     every, day = math.ceil(room / slot), None
@@ -165,7 +165,7 @@ def _paint_dates(canvas: Canvas, timeline: Timeline, width: float, height: float
             canvas.text(x, height - 6, label, anchor="middle")
 
 
-def _tick(bucket: Bucket, unit: str, is_new_day: bool, say: Voice) -> str:
+def _tick(bucket: Bucket, unit: str, is_new_day: bool, say: Translator) -> str:
     start = bucket.start
     if not bucket.is_days:
         return f"{say.day(start, year=False)} {start:%H:%M}" if is_new_day else f"{start:%H:%M}"

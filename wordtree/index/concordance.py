@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, bounds, run_starts, where
-from wordtree.checkpoints import checkpoint
+from wordtree.common.arrays import Ints, bounds, run_starts, where
+from wordtree.common.checkpoints import checkpoint
 from wordtree.index.corpus import NO_TIME
 from wordtree.index.hits import Hits
-from wordtree.index.labels import SENTIMENT, own_columns
+from wordtree.index.labels import own_columns
 from wordtree.index.match import END, next_words
+from wordtree.index.schemes import SENTIMENT
 from wordtree.index.segment import in_threads
 from wordtree.options import Listing
 from wordtree.text.words import POST_BREAK, word_spans

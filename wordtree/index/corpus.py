@@ -10,22 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Growing, Ints, Mask, bounds
-from wordtree.index.corrections import UNCORRECTED, Taught, overlay
-from wordtree.index.labels import (
-    CATEGORY,
-    EMOTION,
-    SENTIMENT,
-    OwnLabels,
-    Scheme,
-    category_scheme,
-    strongest_emotion,
-)
+from wordtree.common.arrays import Growing, Ints, Mask, bounds
+from wordtree.common.process import release_memory
+from wordtree.index.corrections import UNCORRECTED, Classifier, overlay
+from wordtree.index.labels import OwnLabels
+from wordtree.index.schemes import CATEGORY, EMOTION, SENTIMENT, Scheme, category_scheme, strongest_emotion
 from wordtree.index.segment import BATCH, Segment, in_batches, make_segment
 from wordtree.index.vocabulary import enrol, stacked
-from wordtree.memory import release_memory
 from wordtree.sentiment import EMOTIONS, Model, Scores, detect_languages
-from wordtree.sentiment.teaching.model import OwnModel
+from wordtree.sentiment.custom.model import OwnModel
 from wordtree.text import tokenise
 from wordtree.text.copies import can_fold
 
@@ -74,8 +67,8 @@ class Corpus:
     category = _Array(np.uint8)  # and these two through `categories`
     category_confidence = _Array(np.float32)
 
-    def __init__(self, model: Model | Taught, own_labels: OwnLabels | None = None) -> None:
-        self.lessons = model if isinstance(model, Taught) else Taught(model)
+    def __init__(self, model: Model | Classifier, own_labels: OwnLabels | None = None) -> None:
+        self.lessons = model if isinstance(model, Classifier) else Classifier(model)
         self.own_labels = own_labels
         self.posts = pl.DataFrame()
         self.keys = pl.DataFrame(schema={"key": pl.String})
@@ -116,7 +109,10 @@ class Corpus:
         theirs += [(other.model, posts["_key"])] * (other.model is not self.model)
         corrections = pl.concat([self.corrections, apart(other.corrections)])
         both = self._copy()
-        both.posts, both.lessons = first, Taught(self.model, corrections, (*self.lessons.own_models, *theirs))
+        both.posts, both.lessons = (
+            first,
+            Classifier(self.model, corrections, (*self.lessons.own_models, *theirs)),
+        )
         return both.with_posts(posts)
 
     def with_posts(self, posts: pl.DataFrame) -> "Corpus":
@@ -184,7 +180,7 @@ class Corpus:
         new.own_labels = own_labels
         return new
 
-    def taught(self, lessons: Taught, earlier: "Corpus | None" = None) -> "Corpus":
+    def taught(self, lessons: Classifier, earlier: "Corpus | None" = None) -> "Corpus":
         """The same posts under other corrections and other models, which score them as they are asked for.
 
         What those models have scored in an earlier snapshot is kept.
@@ -358,7 +354,7 @@ class Corpus:
         return given.scatter(unknown, pl.concat(list(found)).gather(which))
 
 
-def _same_models(one: Taught, other: Taught) -> bool:
+def _same_models(one: Classifier, other: Classifier) -> bool:
     return one.model is other.model and one.own_models is other.own_models
 
 

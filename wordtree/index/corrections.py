@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
 from wordtree.sentiment import Model
 from wordtree.text.copies import fold
 
@@ -28,7 +28,7 @@ UNCORRECTED = 255
 
 
 @dataclass(frozen=True, eq=False)
-class Taught:
+class Classifier:
     """What labels some posts: a model, the corrections that overrule it, and the models that some have of their own."""
 
     model: Model

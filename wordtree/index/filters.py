@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
-from wordtree.errors import WordtreeError
+from wordtree.common.arrays import Ints
+from wordtree.common.errors import WordtreeError
 from wordtree.index.corpus import NO_TIME, Corpus, plain_names
 from wordtree.index.labels import find_column, plain_values
 from wordtree.index.match import find_keyword

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask, run_starts
-from wordtree.errors import NoHitsError, WordtreeError
+from wordtree.common.arrays import Ints, Mask, run_starts
+from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.index.corpus import NO_AUTHOR, NO_TIME, Corpus
 from wordtree.index.filters import passing
-from wordtree.index.labels import SENTIMENT, Scheme
+from wordtree.index.hit_filters import are_near, are_statements
 from wordtree.index.match import continues, find_keyword
-from wordtree.index.sharpen import are_near, are_statements
+from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.index.towards import feeling_towards
 from wordtree.options import Counting, Filters
 from wordtree.text.copies import fold
@@ -83,7 +83,7 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
     copies_by_row = np.full(corpus.posts.height, -1, np.int32)
     copies_by_row[kept] = copies
     hits = Hits(corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows])
-    hits = _sharpened(_on_branch(hits.only(hits.copies >= 0)))
+    hits = _filtered(_on_branch(hits.only(hits.copies >= 0)))
     if by_hit and len(hits):
         labels, confidence = feeling_towards(corpus, hits.first, hits.last)
         hits = replace(hits, towards=labels, towards_confidence=confidence)
@@ -114,7 +114,7 @@ def _on_branch(hits: Hits) -> Hits:
     return hits
 
 
-def _sharpened(hits: Hits) -> Hits:
+def _filtered(hits: Hits) -> Hits:
     corpus, counting = hits.corpus, hits.counting
     if counting.near:
         hits = hits.only(

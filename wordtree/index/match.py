@@ -5,7 +5,7 @@ from operator import ior
 
 import numpy as np
 
-from wordtree.arrays import Ints, Mask, run_starts, tally
+from wordtree.common.arrays import Ints, Mask, run_starts, tally
 from wordtree.index.corpus import Corpus
 from wordtree.text.forms import STEMMERS, other_forms, same_case
 from wordtree.text.keyword import ANY, Keyword, matching_keys

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.progress import progress
+from wordtree.common.progress import progress
 from wordtree.sentiment import Model, Scores
 from wordtree.text import tokenise
 from wordtree.text.copies import signatures

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds, number
+from wordtree.common.arrays import Ints, bounds, number
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import in_batches
 from wordtree.sentiment.scores import NEUTRAL, UNSCORED

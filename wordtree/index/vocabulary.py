@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import maybe_among, number_hashes, row_hashes
+from wordtree.common.arrays import maybe_among, number_hashes, row_hashes
 
 
 def enrol(known: pl.DataFrame, seen: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.int32]]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtree.arrays import Ints, Mask, run_starts
+from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.index.hits import Hits
 from wordtree.index.match import END, continues, next_words
-from wordtree.locales import Voice
+from wordtree.languages.translator import Translator
 from wordtree.sentiment.scores import NEGATIVE, UNSCORED
 from wordtree.store.sources import Gap
 from wordtree.tree.wording import Speller
@@ -39,7 +39,7 @@ class Alert:
     usual: float
     branches: tuple[tuple[str, int], ...]
 
-    def said(self, say: Voice) -> str:
+    def said(self, say: Translator) -> str:
         period = (
             say("{n} minutes", n=self.window // 60)
             if self.window < 3600
@@ -57,7 +57,7 @@ class Alert:
         return f"{said} {listed(self.branches, say)}".strip()
 
 
-def listed(branches: Sequence[tuple[str, int]], say: Voice) -> str:
+def listed(branches: Sequence[tuple[str, int]], say: Translator) -> str:
     names = ", ".join(f"“{text}” ({say.number(count)})" for text, count in branches)
     return say("Branches: {names}.", names=names) if names else ""
 

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 import requests
 
-from wordtree.errors import WordtreeError
-from wordtree.live.source import RetryError, StopError, Words
+from wordtree.common.errors import WordtreeError
+from wordtree.live.source import Message, RetryError, StopError
 
 TIMEOUT = 30.0
 MAX_BYTES = 16 << 20
@@ -65,17 +65,17 @@ def reaching(url: str) -> Iterator[None]:
     try:
         yield
     except requests.exceptions.SSLError:
-        raise RetryError("server", Words("No secure connection to {host}.", host=host_of(url))) from None
+        raise RetryError("server", Message("No secure connection to {host}.", host=host_of(url))) from None
     except requests.RequestException:
         raise unreachable(url) from None
 
 
 def unreachable(url: str) -> RetryError:
-    return RetryError("network", Words("No answer from {host}.", host=host_of(url)))
+    return RetryError("network", Message("No answer from {host}.", host=host_of(url)))
 
 
 def dropped() -> RetryError:
-    return RetryError("dropped", Words("The connection closed or fell silent."))
+    return RetryError("dropped", Message("The connection closed or fell silent."))
 
 
 def get(url: str, headers: Mapping[str, str], **query: Any) -> tuple[requests.Response, bytes]:
@@ -102,9 +102,9 @@ def opened(url: str, headers: Mapping[str, str], silence: float, **query: Any) -
 
 def passing_trouble(status: int, headers: Mapping[str, str]) -> RetryError | None:
     if status == 429:
-        return RetryError("limited", Words("The service asks for a pause."), asked_wait(headers))
+        return RetryError("limited", Message("The service asks for a pause."), asked_wait(headers))
     if status >= 500 or status == 408:
-        words = Words("The service is in trouble (HTTP {status}).", status=status)
+        words = Message("The service is in trouble (HTTP {status}).", status=status)
         return RetryError("server", words, asked_wait({"Retry-After": headers.get("Retry-After", "")}))
     return None
 

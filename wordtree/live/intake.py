@@ -8,18 +8,18 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.match import find_keyword
 from wordtree.index.segment import Segment, make_segment
-from wordtree.live.source import Delivery, Link
-from wordtree.read.deletions import notices_in
+from wordtree.live.source import Delivery, SourceRunner
+from wordtree.read.context import ReadContext
 from wordtree.read.envelopes import Found
-from wordtree.read.identity import IS_POST
-from wordtree.read.matching import Matcher
-from wordtree.read.payloads import PayloadReader, found_in
-from wordtree.read.reading import Reading
-from wordtree.read.table import NO_WALL, finish, joined
+from wordtree.read.posts.deletions import notices_in
+from wordtree.read.posts.identity import IS_POST
+from wordtree.read.posts.matching import Matcher
+from wordtree.read.posts.table import NO_WALL, finish, joined
+from wordtree.read.records.payloads import PayloadReader, found_in
 from wordtree.store.segments import only
 from wordtree.text.keyword import Keyword
 
@@ -40,9 +40,9 @@ class Arrival:
 class Intake:
     """Reads one source's deliveries."""
 
-    def __init__(self, link: Link, keyword: Keyword) -> None:
-        self.link, self._keyword = link, keyword
-        self._reading = Reading(name=link.source.name, place="item", digest=secrets.randbits(64))
+    def __init__(self, runner: SourceRunner, keyword: Keyword) -> None:
+        self.runner, self._keyword = runner, keyword
+        self._reading = ReadContext(name=runner.source.name, place="item", digest=secrets.randbits(64))
         self._matcher: Matcher | None = None
 
     def read(self, deliveries: Sequence[Delivery], now: float, held: Corpus) -> Arrival:
@@ -51,7 +51,7 @@ class Intake:
         for delivery in deliveries:
             if (rows := delivery.posts) is not None:
                 retracted -= set(rows["_key"]) if retracted else set()
-                rows = self._without_known(rows, held) if self.link.source.local and rows.height else rows
+                rows = self._without_known(rows, held) if self.runner.source.local and rows.height else rows
                 batches += [] if delivery.again else [rows]
             retracted.update(delivery.retracted)
         rows = joined(batches)
@@ -70,7 +70,7 @@ class Intake:
         except (WordtreeError, pl.exceptions.PolarsError, ValueError, TypeError) as error:
             if len(found) > 1:
                 return self._rows(found[: len(found) // 2]) + self._rows(found[len(found) // 2 :])
-            self.link.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
+            self.runner.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
             return []
 
     def _without_known(self, rows: pl.DataFrame, held: Corpus) -> pl.DataFrame:
@@ -88,7 +88,7 @@ class Intake:
     def _timed(self, posts: pl.DataFrame, now: datetime) -> pl.DataFrame:
         """Windows and retention need a time that can be trusted."""
         time = pl.col("created_at").fill_null(now)
-        if not self.link.source.local:
+        if not self.runner.source.local:
             # A Bluesky post's time is whatever its client claims. Its version is when the server saw it.
             seen = pl.col("_version").cast(posts.schema["created_at"])
             is_off = (

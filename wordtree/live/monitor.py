@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
+from wordtree.common.progress import log
 from wordtree.index.corpus import Corpus
 from wordtree.index.filters import oldest_first
 from wordtree.index.segment import Segment
 from wordtree.live.intake import Intake, wanted
-from wordtree.live.options import Span
-from wordtree.live.source import Delivery, Link, Source
-from wordtree.progress import log
-from wordtree.read.deletions import among, are_reposts, for_good, named_by, traces_of
-from wordtree.read.table import joined
+from wordtree.live.source import Delivery, Source, SourceRunner
+from wordtree.options.live import Window
+from wordtree.read.posts.deletions import among, are_reposts, for_good, named_by, traces_of
+from wordtree.read.posts.table import joined
 from wordtree.sentiment import Model
 from wordtree.store import Added, Collection, Follower, changes, sources
 from wordtree.store.database import LockedError
@@ -80,9 +80,9 @@ class Monitor:
         empty: Corpus,
         keywords: Sequence[Keyword] = (),
         live: Sequence[Source] = (),
-        keep: Span | None = None,
+        keep: Window | None = None,
     ) -> None:
-        self.collection, self.keywords, self.keep = collection, list(keywords), keep or Span()
+        self.collection, self.keywords, self.keep = collection, list(keywords), keep or Window()
         self.publish: Callable[[Corpus], object] = lambda _: None
         self.trouble: str | None = None
         """Why posts are not being stored just now."""
@@ -90,10 +90,12 @@ class Monitor:
         self._follower = Follower(collection, empty)
         with collection.database.reading() as db:
             self.bookmarks, self.gaps = sources.bookmarks(db), sources.gaps(db)
-        self.links = [Link(each, each.bookmark_among(self.bookmarks), self._deliver) for each in live]
-        self._intakes = {link: Intake(link, either_of(self.keywords)) for link in self.links}
-        self._queue: deque[tuple[Link, Delivery]] = deque()
-        self._delivered = dict.fromkeys(self.links, 0)
+        self.runners = [
+            SourceRunner(each, each.bookmark_among(self.bookmarks), self._deliver) for each in live
+        ]
+        self._intakes = {runner: Intake(runner, either_of(self.keywords)) for runner in self.runners}
+        self._queue: deque[tuple[SourceRunner, Delivery]] = deque()
+        self._delivered = dict.fromkeys(self.runners, 0)
         self._taken = 0
         self._unsaved = _Unsaved()
         self._arrivals = deque([(time.monotonic(), self._follower.added)])
@@ -109,11 +111,11 @@ class Monitor:
 
     @property
     def replaying(self) -> bool:
-        return bool(self.links) and all(link.source.clock for link in self.links)
+        return bool(self.runners) and all(runner.source.clock for runner in self.runners)
 
     def now(self) -> float:
         """The time, or how far a replay has come."""
-        return max(link.source.clock or 0 for link in self.links) if self.replaying else time.time()
+        return max(runner.source.clock or 0 for runner in self.runners) if self.replaying else time.time()
 
     def rate(self) -> float:
         """Posts a minute, over the last minute."""
@@ -126,8 +128,8 @@ class Monitor:
 
     def run(self) -> None:
         """Collect until `stop`. Raises `WordtreeError` if the collection cannot be written."""
-        for link in self.links:
-            link.start()
+        for runner in self.runners:
+            runner.start()
         try:
             while not self._stop.is_set():
                 began = time.monotonic()
@@ -136,16 +138,16 @@ class Monitor:
                 self._stop.wait(0 if is_behind else TICK - (time.monotonic() - began))
             self._finish()
         finally:
-            for link in self.links:
-                link.stop()
-                link.source.close()
+            for runner in self.runners:
+                runner.stop()
+                runner.source.close()
 
     def stop(self) -> None:
         self._stop.set()
 
     def step(self) -> None:
         """Store what has arrived, then show it."""
-        if self.links:
+        if self.runners:
             self._store()
         if self._follower.catch_up():
             self.publish(self.corpus)
@@ -165,13 +167,13 @@ class Monitor:
             self._freed = time.monotonic()
 
     def _finish(self) -> None:
-        for link in self.links:
-            link.stop()
-        if self.links:
+        for runner in self.runners:
+            runner.stop()
+        if self.runners:
             self._take()
-            self._save(patience=None)
+            self._save(timeout=None)
             if self._follower.catch_up():
-                self._save(patience=None)  # The last posts may have pushed others past the retention limit.
+                self._save(timeout=None)  # The last posts may have pushed others past the retention limit.
             self.collection.erase()
 
     def _store(self) -> None:
@@ -182,7 +184,7 @@ class Monitor:
         unsaved = self._unsaved
         try:
             if unsaved.urgent or (unsaved.cursors and time.monotonic() - unsaved.since > _IDLE_COMMIT):
-                self._save(patience=1)
+                self._save(timeout=1)
             self.trouble = None
         except LockedError:
             if not self.trouble:
@@ -191,8 +193,8 @@ class Monitor:
                 )
             self.trouble = "Another program has locked the collection. New posts wait until it is free."
 
-    def _save(self, patience: float | None) -> None:
-        with self.collection.database.writing(patience) as db:
+    def _save(self, timeout: float | None) -> None:
+        with self.collection.database.writing(timeout) as db:
             self._unsaved.save(db, self.corpus.model)
             self._retire(db)
         self._unsaved = _Unsaved()
@@ -201,32 +203,32 @@ class Monitor:
     def _is_full(self) -> bool:
         return sum(self._delivered.values()) - self._taken >= _QUEUED
 
-    def _deliver(self, link: Link, delivery: Delivery) -> None:
-        while self._is_full and not link.stopping:
+    def _deliver(self, runner: SourceRunner, delivery: Delivery) -> None:
+        while self._is_full and not runner.stopping:
             time.sleep(0.01)
-        self._delivered[link] += delivery.size
-        self._queue.append((link, delivery))
+        self._delivered[runner] += delivery.size
+        self._queue.append((runner, delivery))
 
     def _take(self) -> None:
         """Move everything in the queue to `_unsaved`."""
         unsaved, by_link = self._unsaved, defaultdict(list)
-        for link, delivery in (self._queue.popleft() for _ in range(len(self._queue))):
-            name, self._taken = link.source.name, self._taken + delivery.size
+        for runner, delivery in (self._queue.popleft() for _ in range(len(self._queue))):
+            name, self._taken = runner.source.name, self._taken + delivery.size
             unsaved.cursors[name] |= delivery.cursor
             unsaved.costs[name] += delivery.cost
             unsaved.gaps += [delivery.gap] if delivery.gap else []
             unsaved.urgent |= bool(delivery.gap or delivery.cost or delivery.urgent)
             if delivery.payloads or delivery.posts is not None:
-                by_link[link].append(delivery)
+                by_link[runner].append(delivery)
         for name, values in (self._memories.popleft() for _ in range(len(self._memories))):
             unsaved.cursors[name] |= values
-        for link, deliveries in by_link.items():
-            self._read(link, deliveries)
+        for runner, deliveries in by_link.items():
+            self._read(runner, deliveries)
         unsaved.urgent |= bool(unsaved.segments or unsaved.removed or len(self._expired(self.corpus)))
 
-    def _read(self, link: Link, deliveries: list[Delivery]) -> None:
+    def _read(self, runner: SourceRunner, deliveries: list[Delivery]) -> None:
         unsaved = self._unsaved
-        arrival = self._intakes[link].read(deliveries, self.now(), self.corpus)
+        arrival = self._intakes[runner].read(deliveries, self.now(), self.corpus)
         posts = arrival.posts
         if self.keep.seconds:
             posts = posts.filter(
@@ -271,7 +273,7 @@ class Monitor:
         """Every few seconds, take removed text out of the file and then out of its log."""
         if not self._sweep and time.monotonic() - self._swept > ERASE_EVERY:
             self._sweep, self._swept = Sweep(self.collection.database), time.monotonic()
-        if self._sweep and not self._sweep.step(patience=0):
+        if self._sweep and not self._sweep.step(timeout=0):
             if self._erased != self._sweep.removed and self.collection.database.empty_log(0.05):
                 self._erased = self._sweep.removed
             self._sweep = None

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from wordtree.errors import WordtreeError
-from wordtree.locales import Voice
-from wordtree.progress import log
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log
+from wordtree.languages.translator import Translator
 from wordtree.store.sources import Bookmark, Gap
 
 if TYPE_CHECKING:
@@ -23,20 +23,20 @@ _LONGEST_WAIT = 3600.0
 _NOTES = 3
 
 
-class Words:
+class Message:
     """A message that is put into a language when it is shown."""
 
     def __init__(self, english: str, /, **values: object) -> None:
         self.english, self.values = english, values
 
-    def said(self, say: Voice) -> str:
+    def said(self, say: Translator) -> str:
         return say(self.english, **self.values)
 
 
 class RetryError(Exception):
     """Trouble that may pass. `wait` is how long the service asked for, if it did."""
 
-    def __init__(self, failure: Failure, words: Words, wait: float | None = None) -> None:
+    def __init__(self, failure: Failure, words: Message, wait: float | None = None) -> None:
         self.failure, self.words, self.wait = failure, words, wait
 
 
@@ -44,7 +44,7 @@ class StopError(Exception):
     """Trouble that waiting will not mend."""
 
     def __init__(self, english: str, /, **values: object) -> None:
-        self.words = Words(english, **values)
+        self.words = Message(english, **values)
 
 
 @dataclass
@@ -84,24 +84,24 @@ class Source:
         """Where this source had got to, given those of a collection."""
         return bookmarks.get(self.name, Bookmark())
 
-    def collect(self, link: "Link") -> None:
-        """Send posts until there are no more or `link.stopping`. After a `RetryError` it is called again."""
+    def collect(self, runner: "SourceRunner") -> None:
+        """Send posts until there are no more or `runner.stopping`. After a `RetryError` it is called again."""
         raise NotImplementedError
 
     def close(self) -> None:
         """Undo whatever would outlast the process."""
 
 
-class Link:
+class SourceRunner:
     """One source's thread, its state, and its line to the monitor."""
 
     def __init__(
-        self, source: Source, bookmark: Bookmark, deliver: Callable[["Link", Delivery], None]
+        self, source: Source, bookmark: Bookmark, deliver: Callable[["SourceRunner", Delivery], None]
     ) -> None:
         self.source, self.cursor, self.spent = source, dict(bookmark.cursor), bookmark.spent
         self.state: State = "connecting"
-        self.words: Words | None = None
-        self.notes: dict[str, Words] = {}
+        self.words: Message | None = None
+        self.notes: dict[str, Message] = {}
         self.damaged = 0
         self._deliver = deliver
         self._stop = threading.Event()
@@ -131,29 +131,29 @@ class Link:
         """Record a gap."""
         self.send(Delivery(cursor=cursor, gap=Gap(self.source.name, start, end, reason)))
 
-    def connected(self, words: Words | None = None) -> None:
+    def connected(self, words: Message | None = None) -> None:
         if self.state != "live":
             self._live_since = time.monotonic()
-            log.info("%s: connected.%s", self.source.name, f" {words.said(Voice())}" if words else "")
+            log.info("%s: connected.%s", self.source.name, f" {words.said(Translator())}" if words else "")
         self.state, self.words = "live", words
 
-    def waiting_for_more(self, words: Words) -> None:
+    def waiting_for_more(self, words: Message) -> None:
         """Say why what has come cannot be read yet. `connected` takes that back."""
-        log.warning("%s: %s", self.source.name, words.said(Voice()))
+        log.warning("%s: %s", self.source.name, words.said(Translator()))
         self.words = words
 
-    def note(self, words: Words) -> None:
+    def note(self, words: Message) -> None:
         """Say something that stays true, once."""
         if words.english not in self.notes:
-            log.warning("%s: %s", self.source.name, words.said(Voice()))
+            log.warning("%s: %s", self.source.name, words.said(Translator()))
         self.notes = self.notes | {words.english: words}
 
     def skip(self, count: int = 1, reason: str | None = None) -> None:
         """Count messages that could not be read. Only the first few reasons are kept."""
         if reason and len(self.notes) < _NOTES:
-            self.note(Words(reason))
+            self.note(Message(reason))
         self.damaged += count
-        self.note(Words("Skipped {n} damaged message.|Skipped {n} damaged messages.", n=self.damaged))
+        self.note(Message("Skipped {n} damaged message.|Skipped {n} damaged messages.", n=self.damaged))
 
     def _run(self) -> None:
         while not self.stopping:
@@ -163,12 +163,12 @@ class Link:
             except StopError as error:
                 return self._become("stopped", error.words)
             except WordtreeError as error:
-                return self._become("stopped", Words(str(error)))
+                return self._become("stopped", Message(str(error)))
             except RetryError as error:
                 self._retry(error)
             except Exception as error:
                 # A service can answer with anything. The error's own text may quote a token, so only its kind is shown.
-                words = Words("The answer made no sense ({kind}).", kind=type(error).__name__)
+                words = Message("The answer made no sense ({kind}).", kind=type(error).__name__)
                 self._retry(RetryError("server", words))
         return None
 
@@ -178,13 +178,15 @@ class Link:
         wait = pause_after(error, self._failures)
         self._failures += 1
         if not self.stopping and (self.state != "waiting" or wait > 60):
-            log.warning("%s: %s Trying again in %.0f s.", self.source.name, error.words.said(Voice()), wait)
+            log.warning(
+                "%s: %s Trying again in %.0f s.", self.source.name, error.words.said(Translator()), wait
+            )
         self.state, self.words = "waiting", error.words
         self.wait(wait)
 
-    def _become(self, state: State, words: Words | None) -> None:
+    def _become(self, state: State, words: Message | None) -> None:
         if words:
-            log.warning("%s: stopped. %s", self.source.name, words.said(Voice()))
+            log.warning("%s: stopped. %s", self.source.name, words.said(Translator()))
         elif not self.stopping:
             log.info("%s: finished. The page stays open.", self.source.name)
         self.state, self.words = state, words

@@ -7,9 +7,9 @@ from typing import Any
 
 import requests
 
+from wordtree.common.progress import log
 from wordtree.live import http
 from wordtree.live.source import RetryError, pause_after
-from wordtree.progress import log
 
 _LONGEST = 1900  # Discord refuses more than 2,000 characters.
 _TRIES = 5

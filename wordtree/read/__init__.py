@@ -1,13 +1,13 @@
 """Files and payloads to one table of posts.
 
-Live sources use `wordtree.read.payloads` and `wordtree.read.feeds`, which are slower to import.
+Live sources use `wordtree.read.records.payloads` and `wordtree.read.parsers.feeds`, which are slower to import.
 """
 
 from wordtree.read.batches import account, read_apart, read_batches
-from wordtree.read.identity import superseded
-from wordtree.read.inputs import Input, Upload, expand
-from wordtree.read.settling import settled
-from wordtree.read.table import SCHEMA
+from wordtree.read.opening.inputs import Input, Upload, expand
+from wordtree.read.posts.identity import superseded
+from wordtree.read.posts.settling import settled
+from wordtree.read.posts.table import SCHEMA
 
 __all__ = [
     "SCHEMA",

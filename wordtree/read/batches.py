@@ -9,26 +9,26 @@ from typing import IO, Any
 
 import polars as pl
 
-from wordtree.errors import WordtreeError
-from wordtree.options import Reading as Options
-from wordtree.progress import log, progress
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log, progress
+from wordtree.options import ReadOptions
 from wordtree.read import limits
-from wordtree.read.files import File, posts_of, read_file
-from wordtree.read.identity import IS_POST, superseded
-from wordtree.read.inputs import Input, Upload, expand
-from wordtree.read.markup import unescape
-from wordtree.read.matching import Matcher
-from wordtree.read.reading import Reading, because, brief, counted
-from wordtree.read.streams import Meter, metered
-from wordtree.read.table import joined
+from wordtree.read.context import ReadContext, because, brief, counted
+from wordtree.read.opening.files import File, posts_of, read_file
+from wordtree.read.opening.inputs import Input, Upload, expand
+from wordtree.read.opening.streams import Meter, metered
+from wordtree.read.posts.identity import IS_POST, superseded
+from wordtree.read.posts.matching import Matcher
+from wordtree.read.posts.table import joined
+from wordtree.read.records.markup import unescape
 
 _REFUSALS_SHOWN = 10
-_USUAL = Options()
+_USUAL = ReadOptions()
 
 
 def read_batches(
     inputs: Sequence[Input],
-    options: Options = _USUAL,
+    options: ReadOptions = _USUAL,
     *,
     lasting_keys: bool = True,
     matcher: Matcher | None = None,
@@ -43,11 +43,11 @@ def read_batches(
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
     items = expand(inputs)
-    reading = Reading(
+    reading = ReadContext(
         **vars(options), lasting_keys=lasting_keys, alone=len(items) == 1, joining=matcher is not None
     )
     versions, sentences = [], 0
-    with progress("Reading") as advance:
+    with progress("ReadContext") as advance:
         pieces = (
             posts.with_columns(_input=pl.lit(numbers[place], pl.UInt32)) if numbers else posts
             for place, item in enumerate(items)
@@ -67,23 +67,23 @@ def read_batches(
 
 
 def read_apart(
-    path: Path, options: Options = _USUAL, *, base: Path
-) -> tuple[Iterator[pl.DataFrame], Reading]:
+    path: Path, options: ReadOptions = _USUAL, *, base: Path
+) -> tuple[Iterator[pl.DataFrame], ReadContext]:
     """The batches of one of several files that different processes read, and a record for `account`.
 
     A relative path is opened under `base`, but named as it is given. Nothing is logged, and a file without posts
     is no error. The record is complete, and can be pickled, once the batches are spent.
     """
-    reading = Reading(**vars(options), held=[])
+    reading = ReadContext(**vars(options), held=[])
     return _evened(_read_path(Path(path), reading, base)), reading
 
 
-def account(records: Iterable[Reading], versions: pl.DataFrame, sentences: int) -> None:
+def account(records: Iterable[ReadContext], versions: pl.DataFrame, sentences: int) -> None:
     """Say and raise, of files that were read apart, what `read_batches` would have.
 
     `versions` has the `_key` and `_version` of all their rows, of which `sentences` came from documents.
     """
-    reading = Reading()
+    reading = ReadContext()
     for record in records:
         reading.absorb(record)
     _summarise(versions, sentences, reading)
@@ -103,7 +103,7 @@ def _evened(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield joined(held)
 
 
-def _read(item: Input, reading: Reading) -> Iterator[pl.DataFrame]:
+def _read(item: Input, reading: ReadContext) -> Iterator[pl.DataFrame]:
     if isinstance(item, Path):
         return _read_path(item, reading)
     if isinstance(item, Upload):
@@ -113,7 +113,7 @@ def _read(item: Input, reading: Reading) -> Iterator[pl.DataFrame]:
             log.info("Reading posts from the keyboard. End them with Ctrl-D.")
         return _read_stream(sys.stdin.buffer, "standard input", reading)
     if isinstance(item, pl.DataFrame | pl.LazyFrame) or hasattr(item, "columns"):
-        from wordtree.read.frames import read_frame
+        from wordtree.read.parsers.frames import read_frame
 
         return posts_of("the frame", lambda: read_frame(item, reading), reading)
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
@@ -121,7 +121,7 @@ def _read(item: Input, reading: Reading) -> Iterator[pl.DataFrame]:
     raise WordtreeError(f"Posts cannot be read from a {type(item).__name__}. Give a path, a list or a frame.")
 
 
-def _read_path(given: Path, reading: Reading, base: Path = Path()) -> Iterator[pl.DataFrame]:
+def _read_path(given: Path, reading: ReadContext, base: Path = Path()) -> Iterator[pl.DataFrame]:
     name, path = os.fsencode(given).decode(errors="replace"), base / given
 
     def sibling(other: str) -> IO[bytes] | None:
@@ -140,14 +140,14 @@ def _read_path(given: Path, reading: Reading, base: Path = Path()) -> Iterator[p
         ) from None
 
 
-def _read_stream(stream: IO[bytes], name: str, reading: Reading) -> Iterator[pl.DataFrame]:
+def _read_stream(stream: IO[bytes], name: str, reading: ReadContext) -> Iterator[pl.DataFrame]:
     meter = Meter(name)
     return read_file(File(name, metered(stream, meter, name, unpacking=False), meter), reading)
 
 
-def _read_list(items: list[Any], reading: Reading) -> Iterator[pl.DataFrame]:
-    from wordtree.read.fields import text_column
-    from wordtree.read.payloads import PayloadReader, draft_payloads
+def _read_list(items: list[Any], reading: ReadContext) -> Iterator[pl.DataFrame]:
+    from wordtree.read.records.fields import text_column
+    from wordtree.read.records.payloads import PayloadReader, draft_payloads
 
     reading.place = "item"
     reader = PayloadReader(reading, whole=True)
@@ -162,7 +162,7 @@ def _read_list(items: list[Any], reading: Reading) -> Iterator[pl.DataFrame]:
             yield texts.with_columns(_row=pl.int_range(pl.len()) + start + 1)
 
 
-def _summarise(versions: pl.DataFrame, sentences: int, reading: Reading) -> None:
+def _summarise(versions: pl.DataFrame, sentences: int, reading: ReadContext) -> None:
     if not reading.files:
         raise (
             reading.refusals[0]

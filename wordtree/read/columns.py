@@ -8,9 +8,9 @@ from itertools import islice
 
 import polars as pl
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
+from wordtree.read.context import NoPostsError, ReadContext, brief
 from wordtree.read.formats import Format
-from wordtree.read.reading import NoPostsError, Reading, brief
 
 # Names as `plain_name` spells them, the likeliest first.
 _WHOLE_TEXT = "fulltext textocompleto rawcontent"
@@ -108,14 +108,14 @@ def plain_name(name: str) -> str:
     return re.sub(r"(?<=.)\([^()]*\)\s*$|[\W_]", "", name)
 
 
-def is_known(name: str, reading: Reading) -> bool:
+def is_known(name: str, reading: ReadContext) -> bool:
     """Whether a cell could be the name of a column that is looked for."""
     return plain_name(name) in _KNOWN_NAMES or any(
         named(it, [name]) for it in reading.chosen_columns.values()
     )
 
 
-def is_text_name(name: str, reading: Reading) -> bool:
+def is_text_name(name: str, reading: ReadContext) -> bool:
     """Whether a column of this name may hold the text."""
     chosen = reading.text_column
     return plain_name(name) in _TEXT_NAMES or (chosen is not None and plain_name(name) == plain_name(chosen))
@@ -128,7 +128,7 @@ def named(wanted: str, names: Sequence[str]) -> str | None:
     return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
 
 
-def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
+def guess_format(table: pl.DataFrame, reading: ReadContext) -> Format:
     """Choose a table's columns by their names, checked against what they hold, and say what was chosen."""
     sample = {c.name: c.drop_nulls().head(_SAMPLE).cast(str) for c in table if c.name != "_row"}
 
@@ -191,7 +191,7 @@ def guess_format(table: pl.DataFrame, reading: Reading) -> Format:
     )
 
 
-def _chosen(role: str, wanted: str, names: list[str], reading: Reading) -> list[str]:
+def _chosen(role: str, wanted: str, names: list[str], reading: ReadContext) -> list[str]:
     if column := named(wanted, names):
         return [column]
     raise NoPostsError(
@@ -214,7 +214,7 @@ def _worded(role: str, sample: dict[str, pl.Series]) -> list[str]:
 
 
 def _text_columns(
-    sample: dict[str, pl.Series], tiers: list[list[str]], reading: Reading
+    sample: dict[str, pl.Series], tiers: list[list[str]], reading: ReadContext
 ) -> tuple[list[str], list[str]]:
     """The title's column, if any, and the body's."""
     whole, usual, lesser, titles = ([c for c in tier if _has_words(sample[c])] for tier in tiers)

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordtree.read import limits
 from wordtree.read.columns import is_text_name
-from wordtree.read.fields import Record
+from wordtree.read.context import ReadContext
 from wordtree.read.formats import (
     BLUESKY,
     BLUESKY_CLOSURE,
@@ -22,7 +22,7 @@ from wordtree.read.formats import (
     Format,
     recognise,
 )
-from wordtree.read.reading import Reading
+from wordtree.read.records.fields import Record
 
 # What was found, and the record: a post of a known format, a row of somebody's own table (None),
 # or something that is no post, with a few words that say what it is.
@@ -56,7 +56,7 @@ PATHS = (
         "$type",
     ),
 )
-_NO_OPTIONS = Reading()
+_NO_OPTIONS = ReadContext()
 # In an object around some rows, these describe the whole and are not a post's text.
 _ABOUT = frozenset(("title", "description", "status", "summary", "subject"))
 _LISTS = {

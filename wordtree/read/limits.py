@@ -1,6 +1,6 @@
 """How much the readers accept. Each limit is far above real files, and is listed in docs/formats.md."""
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 
 MB = 1 << 20
 

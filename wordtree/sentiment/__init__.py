@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from wordtree.sentiment.bundled import BundledModel
+from wordtree.sentiment.encoding import read
 from wordtree.sentiment.language import identify
-from wordtree.sentiment.reading import read
 from wordtree.sentiment.scores import EMOTIONS, SENTIMENTS, Model, Scores
 from wordtree.text import Tokens
 
@@ -24,7 +24,7 @@ def load_model(name: str | Path | None = None) -> Model:
         return _bundled()
     suffix, is_file = Path(name).suffix.lower(), os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
     if suffix == ".model" or (is_file and suffix != ".onnx"):
-        from wordtree.sentiment.teaching.model_file import read_model
+        from wordtree.sentiment.custom.model_file import read_model
 
         return read_model(name)
     return _onnx(name)

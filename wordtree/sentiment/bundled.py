@@ -4,10 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
-from wordtree.arrays import Mask
+from wordtree.common.arrays import Mask
+from wordtree.sentiment.encoding import read
 from wordtree.sentiment.language import LANGUAGES, language_votes, readable
 from wordtree.sentiment.network import Network
-from wordtree.sentiment.reading import read
 from wordtree.sentiment.scores import Floats, Scores, sigmoid, softmax
 from wordtree.sentiment.vocabulary import Vocabulary
 from wordtree.text import Tokens

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.sentiment.reading import STYLES, Reading, post_sums
+from wordtree.sentiment.encoding import STYLES, Encoded, post_sums
 from wordtree.sentiment.scores import Floats
 from wordtree.sentiment.vocabulary import Vocabulary
 
@@ -26,7 +26,7 @@ _DOUBTFUL = 0.6
 _HOPELESS = 0.3
 
 
-def readable(texts: pl.Series, reading: Reading, langs: pl.Series | None) -> NDArray[np.bool_]:
+def readable(texts: pl.Series, reading: Encoded, langs: pl.Series | None) -> NDArray[np.bool_]:
     """Which posts to score. The vocabulary settles most, and the detector is asked about the rest."""
     # One word's benefit of the doubt keeps a short, slangy post.
     known = (reading.familiar + 1) / (reading.familiar + reading.strange + 1)
@@ -48,7 +48,7 @@ def readable(texts: pl.Series, reading: Reading, langs: pl.Series | None) -> NDA
     return scored & (np.diff(reading.starts) > 0)
 
 
-def identify(texts: pl.Series, reading: Reading, vocabulary: Vocabulary) -> pl.Series:
+def identify(texts: pl.Series, reading: Encoded, vocabulary: Vocabulary) -> pl.Series:
     """Each post's language. The detector errs on short posts, where the vocabulary knows better."""
     votes = language_votes(reading, vocabulary)
     ranked = np.sort(votes, axis=1)
@@ -59,7 +59,7 @@ def identify(texts: pl.Series, reading: Reading, vocabulary: Vocabulary) -> pl.S
     return detect(texts).to_frame().select(best).to_series()
 
 
-def language_votes(reading: Reading, vocabulary: Vocabulary) -> Floats:
+def language_votes(reading: Encoded, vocabulary: Vocabulary) -> Floats:
     """How many of each post's words belong to each of `LANGUAGES` alone."""
     homes = np.repeat(vocabulary.homes, STYLES).take(reading.codes)
     return np.stack([post_sums(homes == home, reading.starts) for home in range(len(LANGUAGES))], axis=1)

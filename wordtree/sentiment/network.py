@@ -13,10 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, aligned_zeros
-from wordtree.sentiment.reading import STYLES, Reading
+from wordtree.common.arrays import Ints, aligned_zeros
+from wordtree.sentiment.array_folder import ArrayFolder
+from wordtree.sentiment.encoding import STYLES, Encoded
 from wordtree.sentiment.scores import Floats
-from wordtree.sentiment.stored import Stored
 
 LONGEST_POST = 1000
 """Words past this many are not read."""
@@ -38,7 +38,7 @@ Shorts = NDArray[np.int16]
 
 
 @dataclass(frozen=True)
-class Network(Stored):
+class Network(ArrayFolder):
     vectors: NDArray[np.int8]
     styles: Floats
     shares: Floats
@@ -48,7 +48,7 @@ class Network(Stored):
     head: Floats
     head_bias: Floats
 
-    def features(self, reading: Reading) -> Floats:
+    def features(self, reading: Encoded) -> Floats:
         """A row for each post, from which `logits` reads all that the model says about it."""
         used = np.zeros(len(self.vectors) * STYLES, bool)
         used[reading.codes] = True

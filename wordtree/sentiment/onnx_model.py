@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtree.errors import WordtreeError, missing_extra
+from wordtree.common.errors import WordtreeError, missing_extra
 from wordtree.sentiment.bundled import BundledModel
 from wordtree.sentiment.language import detect, stated
 from wordtree.sentiment.scores import EMOTIONS, NEGATIVE, NEUTRAL, POSITIVE, Floats, Scores, sigmoid, softmax

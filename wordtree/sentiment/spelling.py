@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask, where
+from wordtree.common.arrays import Ints, Mask, where
 
 WIDTH = 16
 """A word is known by this many of its first bytes."""

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask
+from wordtree.common.arrays import Ints, Mask
+from wordtree.sentiment.array_folder import ArrayFolder
 from wordtree.sentiment.spelling import CAPITALS, LETTERS, Packed, hashed, letters_of, skeletons
-from wordtree.sentiment.stored import Stored
 
 # Names and unknown words share one vector, so that no name can carry an opinion of its own.
 NAME_ROW = 0
@@ -30,7 +30,7 @@ _HUMP = f"[{CAPITALS}]+[{LETTERS}]*|[{LETTERS}]+|[0-9]+"
 
 
 @dataclass(frozen=True)
-class Vocabulary(Stored):
+class Vocabulary(ArrayFolder):
     hashes: NDArray[np.uint64]
     """The known spellings, sorted."""
     rows: NDArray[np.int32]

@@ -14,11 +14,11 @@ from sqlite3 import Connection
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, Mask, maybe_among
+from wordtree.common.arrays import Ints, Mask, maybe_among
 from wordtree.index.segment import Segment, make_segment
-from wordtree.read.deletions import are_traced, for_good, named_by, notices_in, traces_of
-from wordtree.read.settling import settled
-from wordtree.read.table import PASSING, joined
+from wordtree.read.posts.deletions import are_traced, for_good, named_by, notices_in, traces_of
+from wordtree.read.posts.settling import settled
+from wordtree.read.posts.table import PASSING, joined
 from wordtree.sentiment import Model
 from wordtree.store import parts
 from wordtree.store.parts import Part

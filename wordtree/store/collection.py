@@ -12,19 +12,19 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
-from wordtree.arrays import Ints
-from wordtree.errors import WordtreeError
+from wordtree.common.arrays import Ints
+from wordtree.common.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import BATCH, Segment, in_threads, make_segment
-from wordtree.read.deletions import notices_in
-from wordtree.read.identity import DELETED
-from wordtree.read.table import SCHEMA, joined
+from wordtree.read.posts.deletions import notices_in
+from wordtree.read.posts.identity import DELETED
+from wordtree.read.posts.table import SCHEMA, joined
 from wordtree.sentiment import Model
 from wordtree.store import changes, parts, removing
 from wordtree.store.changes import Added
-from wordtree.store.database import PATIENCE, SUFFIX, Database
+from wordtree.store.database import SUFFIX, TIMEOUT, Database
 from wordtree.store.erasing import Sweep
-from wordtree.store.parts import Stored
+from wordtree.store.parts import Blobs
 from wordtree.store.segments import only, some_scores, with_words_of
 from wordtree.text.keyword import Keyword, either_of
 
@@ -126,21 +126,21 @@ class Collection:
     def refresh(self, model: Model) -> None:
         """Store again the arrays that another tokeniser or model made, if the file can be written just now."""
 
-        def remade(stored: Stored) -> tuple[Stored, Segment]:
+        def remade(stored: Blobs) -> tuple[Blobs, Segment]:
             return stored, make_segment(stored.posts(), model)
 
-        def stale() -> Iterator[Stored]:
+        def stale() -> Iterator[Blobs]:
             with self.database.reading() as db:
                 # A slow model's scores took too long to throw away for a look with another.
                 wanted = [part for part in parts.listed(db) if not (part.slow or part.scored_by(model))]
             for part in wanted:
-                with self.database.writing(patience=0) as db:
+                with self.database.writing(timeout=0) as db:
                     stored = parts.fetch(db, part, parts.POSTS)
                 yield stored
 
         with suppress(WordtreeError):
             for stored, segment in in_threads(remade, [] if model.slow else stale()):
-                with self.database.writing(patience=0) as db:
+                with self.database.writing(timeout=0) as db:
                     if stored.part in parts.listed(db):
                         parts.drop(db, stored.part)
                         parts.store(db, segment, stored.array("serials"), model.name, slow=False)
@@ -181,7 +181,7 @@ class Collection:
         sweep = Sweep(self.database)
         while sweep.step():
             pass
-        return self.database.empty_log(PATIENCE, shrink=True)
+        return self.database.empty_log(TIMEOUT, shrink=True)
 
 
 def _part_size(posts: pl.DataFrame) -> int:
@@ -198,7 +198,7 @@ class _Choice:
     gone: Ints
     about: Keyword | None
 
-    def of(self, stored: Stored) -> tuple[Segment, Ints]:
+    def of(self, stored: Blobs) -> tuple[Segment, Ints]:
         serials = stored.array("serials")
         kept = changes.present(serials, self.gone) & (serials >= self.first)
         if segment := stored.segment():

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 
 FORMAT = 2
 SUFFIX = ".wordtree"
-PATIENCE = 10.0  # Seconds to wait for another writer.
+TIMEOUT = 10.0  # Seconds to wait for another writer.
 _APPLICATION = int.from_bytes(b"WdTr")
 _TABLES = """
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
@@ -81,22 +81,22 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A view that no other writer changes."""
-        with self._transaction("BEGIN", PATIENCE) as connection:
+        with self._transaction("BEGIN", TIMEOUT) as connection:
             yield connection
 
     @contextmanager
-    def writing(self, patience: float | None = None) -> Iterator[sqlite3.Connection]:
+    def writing(self, timeout: float | None = None) -> Iterator[sqlite3.Connection]:
         """Changes that are kept all together or not at all. Within another transaction, it is part of that."""
-        with self._transaction("BEGIN IMMEDIATE", PATIENCE if patience is None else patience) as connection:
+        with self._transaction("BEGIN IMMEDIATE", TIMEOUT if timeout is None else timeout) as connection:
             for statement in _FROM_FORMAT_1 if format_of(connection) == 1 else ():
                 connection.execute(statement)
             yield connection
 
-    def empty_log(self, patience: float, *, shrink: bool = False) -> bool:
+    def empty_log(self, timeout: float, *, shrink: bool = False) -> bool:
         """Empty the write-ahead log, which keeps old pages. False if a reader still needs them."""
         with self._turn, self._explained():
             connection = self._connect()
-            connection.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            connection.execute(f"PRAGMA busy_timeout = {timeout * 1000:.0f}")
             if shrink:
                 connection.executescript("PRAGMA incremental_vacuum")
             return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -108,14 +108,14 @@ class Database:
             self._connection = None
 
     @contextmanager
-    def _transaction(self, begin: str, patience: float) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str, timeout: float) -> Iterator[sqlite3.Connection]:
         with self._turn, self._explained():
             connection = self._connect()
             if connection.in_transaction:
                 yield connection
                 return
             self._check_in_place()
-            connection.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            connection.execute(f"PRAGMA busy_timeout = {timeout * 1000:.0f}")
             connection.execute(begin)
             try:
                 yield connection
@@ -146,7 +146,7 @@ class Database:
         self._frozen = not writable and not path.with_name(f"{path.name}-wal").exists()
         mode = "immutable=1&mode=ro" if self._frozen else "mode=rwc" if writable else "mode=ro"
         connection = sqlite3.connect(
-            f"{path.as_uri()}?{mode}", PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+            f"{path.as_uri()}?{mode}", TIMEOUT, uri=True, isolation_level=None, check_same_thread=False
         )
         try:
             self._prepare(connection)

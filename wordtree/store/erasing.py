@@ -16,9 +16,9 @@ class Sweep:
             self.removed = changes.counter(db, "removed")
             """How many posts had ever been removed. When the pass ends, those are all erased."""
 
-    def step(self, patience: float | None = None) -> bool:
+    def step(self, timeout: float | None = None) -> bool:
         """Write one part again without its withdrawn posts. False when there was none left."""
-        with self._database.writing(patience) as db:
+        with self._database.writing(timeout) as db:
             query = "SELECT min(serial) FROM withdrawn WHERE serial >= ? AND serial < ?"
             (serial,) = db.execute(query, (self._reached, self._end)).fetchone()
             if serial is None:

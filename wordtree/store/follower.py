@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from wordtree.arrays import Growing
+from wordtree.common.arrays import Growing
 from wordtree.index.corpus import Corpus
 from wordtree.store import changes, parts
 from wordtree.store.collection import Collection

@@ -17,9 +17,9 @@ import polars as pl
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_digest
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
 from wordtree.index.segment import Segment
-from wordtree.read.table import SCHEMA
+from wordtree.read.posts.table import SCHEMA
 from wordtree.sentiment import EMOTIONS, Model, Scores
 from wordtree.store.database import DamageError
 
@@ -65,7 +65,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Stored:
+class Blobs:
     """Some of a part's blobs, with their checksums. Decoding them needs no connection, so threads can share it."""
 
     part: Part
@@ -117,7 +117,7 @@ def listed(db: Connection) -> list[Part]:
     return [Part(*row) for row in db.execute(f"SELECT {names} FROM parts ORDER BY first")]
 
 
-def fetch(db: Connection, part: Part, names: Iterable[str] = EVERYTHING) -> Stored:
+def fetch(db: Connection, part: Part, names: Iterable[str] = EVERYTHING) -> Blobs:
     names = tuple(names)
     rows = db.execute(
         f"SELECT name, checksum, rowid FROM blobs WHERE part = ? AND name IN ({','.join('?' * len(names))})",
@@ -128,7 +128,7 @@ def fetch(db: Connection, part: Part, names: Iterable[str] = EVERYTHING) -> Stor
         # Selecting the data would copy it twice.
         with db.blobopen("blobs", "data", row, readonly=True) as blob:
             blobs[name] = checksum, blob.read()
-    return Stored(part, blobs)
+    return Blobs(part, blobs)
 
 
 def store(db: Connection, segment: Segment, serials: Ints, model: str | None, *, slow: bool) -> None:

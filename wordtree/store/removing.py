@@ -7,9 +7,9 @@ from sqlite3 import Connection
 import polars as pl
 
 from wordtree.index.segment import make_segment
-from wordtree.read.deletions import among, are_reposts, are_traced, named_by, openings_of, traces_of
-from wordtree.read.matching import LONG_TEXT
-from wordtree.read.table import joined, other_columns
+from wordtree.read.posts.deletions import among, are_reposts, are_traced, named_by, openings_of, traces_of
+from wordtree.read.posts.matching import LONG_TEXT
+from wordtree.read.posts.table import joined, other_columns
 from wordtree.sentiment import load_model
 from wordtree.store import changes, parts
 

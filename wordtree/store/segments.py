@@ -6,9 +6,9 @@ from dataclasses import fields, replace
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Mask, bounds, copied_rows, number, ranges
+from wordtree.common.arrays import Mask, bounds, copied_rows, number, ranges
 from wordtree.index.segment import Segment, make_segment
-from wordtree.read.table import joined
+from wordtree.read.posts.table import joined
 from wordtree.sentiment import Model, Scores
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 

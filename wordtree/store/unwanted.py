@@ -9,14 +9,14 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
+from wordtree.common.progress import log
 from wordtree.index.corpus import plain_names
 from wordtree.index.filters import conditions_in, has_value
-from wordtree.progress import log
-from wordtree.read.deletions import account_of, in_accounts, reposted_author
-from wordtree.read.identity import x_keys
-from wordtree.read.reading import brief
-from wordtree.read.table import joined
+from wordtree.read.context import brief
+from wordtree.read.posts.deletions import account_of, in_accounts, reposted_author
+from wordtree.read.posts.identity import x_keys
+from wordtree.read.posts.table import joined
 from wordtree.store import changes, removing
 from wordtree.store.collection import Collection
 

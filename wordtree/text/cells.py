@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from wordtree.arrays import where
+from wordtree.common.arrays import where
 
 _FORMULA = r"^'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
 _NUMBER = r"^[+-]?[0-9]+(?:\.[0-9]+)?$"

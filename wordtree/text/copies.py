@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask, run_starts
+from wordtree.common.arrays import Ints, Mask, run_starts
 
 # Shorter originals agree by chance.
 _SHORTEST_COPY = 6

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.text.signs import AFTER, BEFORE, signs_for, unsigned
 from wordtree.text.tokens import tokenise
 from wordtree.text.words import words_of

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints, Mask, ranges, where
+from wordtree.common.arrays import Ints, Mask, ranges, where
 from wordtree.text.patterns import CURRENCIES, INNER, UNSPACED
 
 _PLUSES = ("", "+", "++", "+++")

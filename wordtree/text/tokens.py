@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask, bounds, number, ranges, where
+from wordtree.common.arrays import Ints, Mask, bounds, number, ranges, where
 from wordtree.text import patterns
 from wordtree.text.signs import signed, unsigned_keys
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, bounds
+from wordtree.common.arrays import Ints, bounds
 from wordtree.text.tokens import Tokens, tokenise
 
 # What lies between two words. A walk along the words stops at a break as strong as the one it was given.

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordtree.arrays import Ints, run_starts, tally
+from wordtree.common.arrays import Ints, run_starts, tally
 from wordtree.index.corpus import NO_AUTHOR, NO_TIME
 from wordtree.index.filters import moment, time_zone
 from wordtree.index.hits import Hits
-from wordtree.index.labels import SENTIMENT
+from wordtree.index.schemes import SENTIMENT
 from wordtree.options import Shape
 from wordtree.sentiment.scores import net_sentiment
 from wordtree.tree.grow import Branch, Side, checkpoint_for

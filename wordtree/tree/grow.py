@@ -12,8 +12,8 @@ from itertools import count, islice
 
 import numpy as np
 
-from wordtree.arrays import Ints, run_starts
-from wordtree.checkpoints import checkpoint
+from wordtree.common.arrays import Ints, run_starts
+from wordtree.common.checkpoints import checkpoint
 from wordtree.index.hits import Hits
 from wordtree.index.match import END, next_words
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, tally
+from wordtree.common.arrays import Ints, tally
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits
 from wordtree.index.match import END
@@ -87,8 +87,8 @@ class Speller:
             if len(hits) == 1:
                 break
             ordered = np.sort(words)
-            company = ordered.searchsorted(words, "right") - ordered.searchsorted(words)
-            hits = hits[company == company.max()]
+            frequencies = ordered.searchsorted(words, "right") - ordered.searchsorted(words)
+            hits = hits[frequencies == frequencies.max()]
         left = side.reach(int(hits[0])) - leaf.end
         length = min(left, SAMPLE_WORDS)
         if not length:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from wordtree.errors import WordtreeError
-from wordtree.live.options import Collecting, amount, seconds
+from wordtree.common.errors import WordtreeError
 from wordtree.live.source import Source
-from wordtree.options import Reading
+from wordtree.options import ReadOptions
+from wordtree.options.live import Collecting, amount, seconds
 from wordtree.text.keyword import Keyword, either_of
 
 MAX_SOURCES = 50
@@ -17,7 +17,7 @@ _OTHER_NAMES = {"twitter": "x", "bsky": "bluesky", "rss": "feed", "atom": "feed"
 
 
 def make_sources(
-    keywords: Sequence[Keyword], collecting: Collecting, reading: Reading, samples: Sequence[str] = ()
+    keywords: Sequence[Keyword], collecting: Collecting, reading: ReadOptions, samples: Sequence[str] = ()
 ) -> list[Source]:
     """The sources that the options ask for. Nothing is contacted yet."""
     given = [_kind_and_address(each) for each in collecting.source or ("bluesky",)]
@@ -63,7 +63,7 @@ def _kind_and_address(given: str) -> tuple[str, str]:
 
 class _Maker:
     def __init__(
-        self, keywords: Sequence[Keyword], options: Collecting, reading: Reading, one_mastodon: bool
+        self, keywords: Sequence[Keyword], options: Collecting, reading: ReadOptions, one_mastodon: bool
     ) -> None:
         self.keywords, self.options, self.reading, self.one_mastodon = (
             keywords,

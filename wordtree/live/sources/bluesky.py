@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.sync.client import ClientConnection, connect
 
 from wordtree.live import http
-from wordtree.live.source import Delivery, Link, RetryError, Source, StopError, Words
+from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, search_term
 from wordtree.read.formats import BLUESKY_POST
 from wordtree.text.keyword import Keyword
@@ -41,10 +41,10 @@ class Bluesky(Source):
         self._start: float | None = None
         self._cursor_refused = self._has_worked = False
 
-    def collect(self, link: Link) -> None:
-        if "time" not in link.cursor and self._start is None:
-            self._start = time.time() - (30 if self._backfill(link) else _BACKFILL_SECONDS)
-        start = link.cursor["time"] - _REWIND if "time" in link.cursor else self._start
+    def collect(self, runner: SourceRunner) -> None:
+        if "time" not in runner.cursor and self._start is None:
+            self._start = time.time() - (30 if self._backfill(runner) else _BACKFILL_SECONDS)
+        start = runner.cursor["time"] - _REWIND if "time" in runner.cursor else self._start
         try:
             with connect(
                 self._address(None if self._cursor_refused else start),
@@ -55,13 +55,13 @@ class Bluesky(Source):
                 max_queue=1024,
                 user_agent_header=http.USER_AGENT,
             ) as socket:
-                link.connected()
+                runner.connected()
                 self._has_worked = True
-                self._listen(socket, link)
+                self._listen(socket, runner)
         except InvalidStatus as error:
             raise self._refusal(error.response.status_code, error.response.headers) from None
         except (OSError, WebSocketException) as error:
-            was_open = isinstance(error, ConnectionClosed) or link.state == "live"
+            was_open = isinstance(error, ConnectionClosed) or runner.state == "live"
             raise (http.dropped() if was_open else http.unreachable(self.url)) from None
 
     def _address(self, start: float | None) -> str:
@@ -76,19 +76,19 @@ class Bluesky(Source):
     def _refusal(self, status: int, headers: Any) -> Exception:
         if status == 400 and not self._cursor_refused:
             self._cursor_refused = True
-            return RetryError("dropped", Words("The server cannot go back as far as the last post."))
+            return RetryError("dropped", Message("The server cannot go back as far as the last post."))
         english = "The server refused the connection (HTTP {status}). Check its address."
         if error := http.passing_trouble(status, headers):
             return error
         return (
-            RetryError("server", Words(english, status=status))
+            RetryError("server", Message(english, status=status))
             if self._has_worked
             else StopError(english, status=status)
         )
 
-    def _listen(self, socket: ClientConnection, link: Link) -> None:
-        last = link.cursor.get("time")
-        while not link.stopping:
+    def _listen(self, socket: ClientConnection, runner: SourceRunner) -> None:
+        last = runner.cursor.get("time")
+        while not runner.stopping:
             try:
                 event = msgspec.json.decode(socket.recv(SILENCE, decode=False), type=dict)
                 if event.get("$type") == "error":
@@ -97,28 +97,28 @@ class Bluesky(Source):
                 if moment is not None and not _EARLIEST < moment < time.time() + _CLOCK_ERROR:
                     raise ValueError  # It would wreck the cursor.
             except (ValueError, TypeError, AttributeError, RecursionError, msgspec.DecodeError):
-                link.skip()
+                runner.skip()
                 continue
             if moment is None:
                 continue
             if last and (self._cursor_refused or moment - last > _JUMP):
-                link.missed(last, moment, "The server no longer had these posts.")
+                runner.missed(last, moment, "The server no longer had these posts.")
             last, self._cursor_refused = None, False
-            link.send(Delivery([event], cursor={"time": moment}))
+            runner.send(Delivery([event], cursor={"time": moment}))
 
-    def _backfill(self, link: Link) -> bool:
+    def _backfill(self, runner: SourceRunner) -> bool:
         """Ask once for the latest posts. Without a login this often fails, and then the stream is rewound instead."""
         if not self.search:
             return False
         terms = [term for term in self.terms if term][:_SEARCHED_TERMS]
-        return sum(self._search(link, term) for term in terms) == len(self.terms)
+        return sum(self._search(runner, term) for term in terms) == len(self.terms)
 
-    def _search(self, link: Link, term: str) -> bool:
+    def _search(self, runner: SourceRunner, term: str) -> bool:
         url, cursor, pages = f"{self.search}/xrpc/app.bsky.feed.searchPosts", None, 0
         with suppress(RetryError, StopError, ValueError, KeyError, TypeError):
-            while pages < _SEARCHED_PAGES and (cursor or not pages) and not link.stopping:
+            while pages < _SEARCHED_PAGES and (cursor or not pages) and not runner.stopping:
                 page = json.loads(http.get(url, {}, q=term, sort="latest", limit=100, cursor=cursor)[1])
-                link.send(Delivery(page["posts"][::-1]))
+                runner.send(Delivery(page["posts"][::-1]))
                 cursor, pages = page.get("cursor"), pages + 1
         return pages > 0
 

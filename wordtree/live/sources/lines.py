@@ -12,16 +12,16 @@ from typing import IO, Any
 
 from xxhash import xxh3_64_hexdigest
 
-from wordtree.errors import WordtreeError
-from wordtree.live.source import Delivery, Link, RetryError, Source, Words
-from wordtree.options import Reading
+from wordtree.common.errors import WordtreeError
+from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner
+from wordtree.options import ReadOptions
 from wordtree.read.formats import NOT_POSTS
-from wordtree.read.growing import HEAD_BYTES, GrowingText, Growth
-from wordtree.read.payloads import TOO_DEEP
+from wordtree.read.opening.growing import HEAD_BYTES, GrowingText, Growth
+from wordtree.read.records.payloads import TOO_DEEP
 from wordtree.store.sources import Bookmark
 
 # A row that has not ended after this many seconds is read as it stands.
-PATIENCE = 2.0
+TIMEOUT = 2.0
 _BLOCK = 1 << 20
 _LOOK_AGAIN = 0.1
 _GROWING = {"", ".json", ".jsonl", ".ndjson", ".txt", ".log", ".csv", ".tsv"}
@@ -33,9 +33,12 @@ class _Reader:
     """Sends the posts of one text as it grows. `cursor` says how far it has been read."""
 
     def __init__(
-        self, link: Link, text: GrowingText, cursor: Callable[[GrowingText], dict[str, Any]] = lambda _: {}
+        self,
+        runner: SourceRunner,
+        text: GrowingText,
+        cursor: Callable[[GrowingText], dict[str, Any]] = lambda _: {},
     ) -> None:
-        self.link, self.text, self._cursor = link, text, cursor
+        self.runner, self.text, self._cursor = runner, text, cursor
         self.again = False
         """Whether an earlier run has stored what is now being read."""
         self._grown = self._kept_up = time.monotonic()
@@ -49,33 +52,33 @@ class _Reader:
     def send(self, *, to_end: bool = False) -> None:
         if (growth := self._read(to_end=to_end)) is None:
             return
-        link = self.link
-        link.connected()
+        runner = self.runner
+        runner.connected()
         if self.again:
-            link.send(Delivery(posts=growth.rows, again=True))
+            runner.send(Delivery(posts=growth.rows, again=True))
             return
         for warning in growth.warnings:
-            link.note(Words(warning[0].upper() + warning[1:]))
+            runner.note(Message(warning[0].upper() + warning[1:]))
         if unreadable := sum(growth.skipped[reason] for reason in _UNREADABLE):
-            link.skip(unreadable)
+            runner.skip(unreadable)
         if strays := growth.skipped[NOT_POSTS]:
-            link.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
-        link.send(Delivery(posts=growth.rows, retracted=growth.retracted, cursor=self._cursor(self.text)))
+            runner.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
+        runner.send(Delivery(posts=growth.rows, retracted=growth.retracted, cursor=self._cursor(self.text)))
 
     def _read(self, *, to_end: bool) -> Growth | None:
         now, text = time.monotonic(), self.text
-        half_line = to_end or now - self._grown > PATIENCE
+        half_line = to_end or now - self._grown > TIMEOUT
         if self._refused and self._refused[0] == text.size and not to_end:
             # A header is soon followed by rows, and an ambiguous date by a plain one. If not, say what is wrong.
-            if half_line and not self.link.words:
-                self.link.waiting_for_more(Words(str(self._refused[1])))
+            if half_line and not self.runner.words:
+                self.runner.waiting_for_more(Message(str(self._refused[1])))
             return None
         try:
-            growth = text.read(half_line=half_line, open_quote=half_line or now - self._kept_up > PATIENCE)
+            growth = text.read(half_line=half_line, open_quote=half_line or now - self._kept_up > TIMEOUT)
         except WordtreeError as error:
             self._refused = text.size, error
             if to_end and not self.again:
-                self.link.note(Words(str(error)))
+                self.runner.note(Message(str(error)))
             return None
         if growth or text.read_to == text.size:
             self._refused, self._kept_up = None, now
@@ -83,7 +86,7 @@ class _Reader:
 
     def read_on(self, file: IO[bytes], end: int | None = None) -> None:
         """From where it has got to in a file, to an offset or to the file's end."""
-        while not self.link.stopping:
+        while not self.runner.stopping:
             # The head is read again with every tail, so it is kept short.
             most = _BLOCK if self.text.size > HEAD_BYTES else HEAD_BYTES + _COMPARED_AT_END
             file.seek(self.text.size)
@@ -95,11 +98,11 @@ class _Reader:
 class Stdin(Source):
     name, local = "standard input", True
 
-    def __init__(self, options: Reading) -> None:
+    def __init__(self, options: ReadOptions) -> None:
         self._options = options
 
-    def collect(self, link: Link) -> None:
-        link.connected()
+    def collect(self, runner: SourceRunner) -> None:
+        runner.connected()
         blocks: queue.Queue[bytes] = queue.Queue(16)
 
         def listen() -> None:
@@ -110,8 +113,8 @@ class Stdin(Source):
             blocks.put(b"")
 
         threading.Thread(target=listen, name="stdin", daemon=True).start()
-        reader = _Reader(link, GrowingText(self.name, self._options, secrets.randbits(64)))
-        while not link.stopping:
+        reader = _Reader(runner, GrowingText(self.name, self._options, secrets.randbits(64)))
+        while not runner.stopping:
             try:
                 arrived = [blocks.get(timeout=_LOOK_AGAIN)]
             except queue.Empty:
@@ -129,7 +132,7 @@ class GrowingFile(Source):
 
     local = True
 
-    def __init__(self, path: Path, options: Reading) -> None:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path, self.name, self._options = path, f"file {path}", options
         if path.suffix.lower() not in _GROWING or os.path.isdir(path):  # noqa: PTH112
             raise WordtreeError(
@@ -146,34 +149,36 @@ class GrowingFile(Source):
         ]
         return max(ours, key=lambda each: each.cursor.get("time", 0), default=Bookmark())
 
-    def collect(self, link: Link) -> None:
+    def collect(self, runner: SourceRunner) -> None:
         try:
-            while not link.stopping:
+            while not runner.stopping:
                 with self.path.open("rb", buffering=0) as file:
-                    link.connected()
-                    self._follow(self._resumed(file, link), file, link)
+                    runner.connected()
+                    self._follow(self._resumed(file, runner), file, runner)
         except OSError as error:
             raise RetryError(
-                "network", Words("Cannot read the file: {reason}.", reason=error.strerror)
+                "network", Message("Cannot read the file: {reason}.", reason=error.strerror)
             ) from None
 
-    def _resumed(self, file: IO[bytes], link: Link) -> _Reader:
+    def _resumed(self, file: IO[bytes], runner: SourceRunner) -> _Reader:
         """A reader for the file. If the cursor is in one that it has replaced, the rest of that is read first."""
-        cursor = dict(link.cursor)
+        cursor = dict(runner.cursor)
         if not cursor.get("offset"):
-            return self._reader(file, link)
+            return self._reader(file, runner)
         if _reaches(file, cursor):
-            return self._reader(file, link, cursor)
+            return self._reader(file, runner, cursor)
         others = sorted(self._neighbours(), key=os.path.getmtime, reverse=True)
-        found = next((place for place, path in enumerate(others) if self._finished(path, link, cursor)), None)
+        found = next(
+            (place for place, path in enumerate(others) if self._finished(path, runner, cursor)), None
+        )
         since = cursor.get("time", 0)
         later = [path for path in others[:found] if path.stat().st_mtime > since]
         if not cursor.get("left") and (found is None or later):
-            link.missed(
+            runner.missed(
                 since or time.time(), time.time(), "The file was replaced, so its last lines may be missing."
             )
-        link.send(Delivery(cursor={"offset": 0}))
-        return self._reader(file, link)
+        runner.send(Delivery(cursor={"offset": 0}))
+        return self._reader(file, runner)
 
     def _neighbours(self) -> Iterator[Path]:
         """Where a rotated file may be: `posts.jsonl.1`, or `posts-2026-09-14.jsonl`."""
@@ -183,20 +188,20 @@ class GrowingFile(Source):
             if path != self.path and path.name.startswith(self.path.stem) and not is_ours and path.is_file():
                 yield path
 
-    def _finished(self, path: Path, link: Link, cursor: dict[str, Any]) -> bool:
+    def _finished(self, path: Path, runner: SourceRunner, cursor: dict[str, Any]) -> bool:
         """Read the rest of a file, if it is the one that the cursor is in."""
         with ExitStack() as stack, suppress(OSError):
             if _reaches(old := stack.enter_context(path.open("rb", buffering=0)), cursor):
-                reader = self._reader(old, link, cursor)
+                reader = self._reader(old, runner, cursor)
                 reader.read_on(old)
                 reader.send(to_end=True)
                 return True
         return False
 
-    def _reader(self, file: IO[bytes], link: Link, cursor: dict[str, Any] | None = None) -> _Reader:
+    def _reader(self, file: IO[bytes], runner: SourceRunner, cursor: dict[str, Any] | None = None) -> _Reader:
         text = GrowingText(str(self.path), self._options, (cursor or {}).get("file") or secrets.randbits(64))
         reader = _Reader(
-            link, text, lambda text: _cursor(file, text.read_to) | {"file": text.file, "left": False}
+            runner, text, lambda text: _cursor(file, text.read_to) | {"file": text.file, "left": False}
         )
         if cursor:
             reader.again = True
@@ -205,10 +210,10 @@ class GrowingFile(Source):
             reader.again = False
         return reader
 
-    def _follow(self, reader: _Reader, file: IO[bytes], link: Link) -> None:
+    def _follow(self, reader: _Reader, file: IO[bytes], runner: SourceRunner) -> None:
         """Until the file is no longer the one that has the name, or no longer has what was read."""
         seen = _cursor(file, reader.text.size)
-        while not link.stopping:
+        while not runner.stopping:
             mine = os.fstat(file.fileno())
             named = self.path.stat() if self.path.exists() else mine
             if not _reaches(file, seen):
@@ -222,10 +227,10 @@ class GrowingFile(Source):
                         reader.send(to_end=True)
                 break
             reader.send()
-            link.wait(_LOOK_AGAIN)
-        link.send(Delivery(cursor={"left": not link.stopping, "time": time.time()}))
-        while not link.stopping and not self.path.stat().st_size:
-            link.wait(_LOOK_AGAIN)
+            runner.wait(_LOOK_AGAIN)
+        runner.send(Delivery(cursor={"left": not runner.stopping, "time": time.time()}))
+        while not runner.stopping and not self.path.stat().st_size:
+            runner.wait(_LOOK_AGAIN)
 
 
 def _cursor(file: IO[bytes], offset: int) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 import requests
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.live import http
-from wordtree.live.source import Delivery, Link, Source, StopError, Words
+from wordtree.live.source import Delivery, Message, Source, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, hashtag
 from wordtree.text.keyword import Keyword
 
@@ -42,19 +42,19 @@ class Mastodon(Source):
                 f"Without {self.variable}, Mastodon gives only whole hashtags. Try a keyword without *."
             )
 
-    def collect(self, link: Link) -> None:
+    def collect(self, runner: SourceRunner) -> None:
         if self.headers:
-            self._stream(link)
+            self._stream(runner)
         if not self.tags:
             raise StopError("The token was refused. Check {variable}.", variable=self.variable)
-        words = Words("Only posts tagged {tags} are seen.", tags=" ".join(f"#{tag}" for tag in self.tags))
-        while not link.stopping:
+        words = Message("Only posts tagged {tags} are seen.", tags=" ".join(f"#{tag}" for tag in self.tags))
+        while not runner.stopping:
             for tag in self.tags:
-                self._read_timeline(link, tag)
-            link.connected(words)
-            link.wait(self.every)
+                self._read_timeline(runner, tag)
+            runner.connected(words)
+            runner.wait(self.every)
 
-    def _stream(self, link: Link) -> None:
+    def _stream(self, runner: SourceRunner) -> None:
         """Returns if the server has no stream for us."""
         one_tag = self.only_tags and len(self.tags) == 1
         url = f"{self._streaming_host()}/api/v1/streaming/{'hashtag' if one_tag else 'public'}"
@@ -65,27 +65,27 @@ class Mastodon(Source):
             if response.status_code == 401:
                 raise self._refusal(response)
             if not response.ok:
-                return link.note(
-                    Words("The server refuses its stream, so its hashtag timelines are read instead.")
+                return runner.note(
+                    Message("The server refuses its stream, so its hashtag timelines are read instead.")
                 )
-            link.connected()
-            last, now = link.cursor.get("time"), time.time()
+            runner.connected()
+            last, now = runner.cursor.get("time"), time.time()
             # The stream is already open, so nothing falls between the two.
             with suppress(StopError):
                 for tag in self.tags:
-                    self._read_timeline(link, tag)
+                    self._read_timeline(runner, tag)
             if last and now - last > _NOTICEABLE_GAP and not self.only_tags:
-                link.missed(last, now, "Only posts with the keyword as a hashtag could be recovered.")
-            link.send(Delivery(cursor={"time": now}))
+                runner.missed(last, now, "Only posts with the keyword as a hashtag could be recovered.")
+            runner.send(Delivery(cursor={"time": now}))
             with suppress(requests.RequestException):
-                self._listen(link, response)
-        if not link.stopping:
+                self._listen(runner, response)
+        if not runner.stopping:
             raise http.dropped()
         return None
 
-    def _listen(self, link: Link, response: requests.Response) -> None:
+    def _listen(self, runner: SourceRunner, response: requests.Response) -> None:
         for name, data in _events(response.iter_content(None)):
-            if link.stopping:
+            if runner.stopping:
                 return
             cursor: dict[str, Any] = {"time": time.time()}
             try:
@@ -96,9 +96,9 @@ class Mastodon(Source):
                     else {}
                 )
             except (ValueError, KeyError, TypeError, RecursionError):
-                link.skip()
+                runner.skip()
                 continue
-            link.send(Delivery([{"event": name, "payload": payload}] if name else [], cursor=cursor))
+            runner.send(Delivery([{"event": name, "payload": payload}] if name else [], cursor=cursor))
 
     def _streaming_host(self) -> str:
         body = http.get(f"{self.url}/api/v2/instance", {})[1]
@@ -108,12 +108,12 @@ class Mastodon(Source):
                 return url.rstrip("/")
         return self.url
 
-    def _read_timeline(self, link: Link, tag: str) -> None:
+    def _read_timeline(self, runner: SourceRunner, tag: str) -> None:
         """All that is new under a tag, oldest first; the first time, its latest page."""
-        while not link.stopping:
-            after = link.cursor.get(f"#{tag}")
+        while not runner.stopping:
+            after = runner.cursor.get(f"#{tag}")
             if after is not None and str(after).isdecimal():
-                after = max(int(after), link.cursor.get("streamed", 0))
+                after = max(int(after), runner.cursor.get("streamed", 0))
             url = f"{self.url}/api/v1/timelines/tag/{quote(tag, safe='')}"
             # `min_id` walks forward. `since_id` would jump to the newest page.
             response, body = http.get(url, self.headers, limit=_PAGE, min_id=after)
@@ -121,7 +121,7 @@ class Mastodon(Source):
                 raise self._refusal(response)
             statuses = json.loads(body)
             newest = statuses[0]["id"] if statuses else after or 0
-            link.send(Delivery(statuses[::-1], cursor={f"#{tag}": newest}))
+            runner.send(Delivery(statuses[::-1], cursor={f"#{tag}": newest}))
             if after is None or str(newest) == str(after):
                 return
 

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.errors import NoHitsError
-from wordtree.live.source import Delivery, Link, Source
-from wordtree.opening import batches_of
-from wordtree.options import Reading
+from wordtree.api.inputs import batches_of
+from wordtree.common.errors import NoHitsError
+from wordtree.live.source import Delivery, Source, SourceRunner
+from wordtree.options import ReadOptions
 from wordtree.read import expand, settled
 from wordtree.text.keyword import Keyword
 
@@ -25,7 +25,7 @@ class Replay(Source):
     local = repeatable = True
 
     def __init__(
-        self, name: str, inputs: Sequence[str], keyword: Keyword, reading: Reading, speed: float | None
+        self, name: str, inputs: Sequence[str], keyword: Keyword, reading: ReadOptions, speed: float | None
     ) -> None:
         self.name, self.speed = name, speed
         posts = settled(batches_of(expand(inputs), reading))
@@ -40,19 +40,19 @@ class Replay(Source):
         self._dated = self.posts["created_at"].count() > 0
         self.clock = float(self._times[0]) if self._dated else None
 
-    def collect(self, link: Link) -> None:
-        link.connected()
-        link.send(Delivery(posts=self._as_read, again=True))
+    def collect(self, runner: SourceRunner) -> None:
+        runner.connected()
+        runner.send(Delivery(posts=self._as_read, again=True))
         total = self.posts.height
-        sent = link.cursor.get("sent", 0) if link.cursor.get("of") == total else 0
+        sent = runner.cursor.get("sent", 0) if runner.cursor.get("of") == total else 0
         due, began = self._due(sent), time.monotonic()
-        while sent < total and not link.stopping:
+        while sent < total and not runner.stopping:
             ready = min(int(due.searchsorted(time.monotonic() - began, "right")), sent + _LARGEST_DELIVERY)
             if ready > sent:
-                link.send(Delivery(posts=self.posts[sent:ready], cursor={"sent": ready, "of": total}))
+                runner.send(Delivery(posts=self.posts[sent:ready], cursor={"sent": ready, "of": total}))
                 sent = ready
             self.clock = float(self._times[sent - 1]) if self._dated and sent else None
-            link.wait(_STEP)
+            runner.wait(_STEP)
         self.clock = float(self._times[-1]) if self._dated else None
 
     def _due(self, sent: int) -> NDArray[np.float64]:

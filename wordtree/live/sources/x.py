@@ -15,7 +15,7 @@ import requests
 import tweepy
 
 from wordtree.live import http
-from wordtree.live.source import Delivery, Link, RetryError, Source, StopError, Words
+from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
 from wordtree.live.sources.x_api import FIELDS, SMALLEST_PAGE, Api, StaleCursorError
 
 SETTLING = 30.0  # A post takes this long to appear in search.
@@ -41,46 +41,46 @@ class _X(Source):
     def __init__(self, api: Api) -> None:
         self.api, self.cap = api, api.cap
 
-    def _begin(self, link: Link) -> None:
+    def _begin(self, runner: SourceRunner) -> None:
         """The first time, a few of the latest posts, so that the page is not empty."""
-        if "time" not in link.cursor:
+        if "time" not in runner.cursor:
             now = time.time() - SETTLING
-            meta = self.api.search(link, _FIRST_POSTS)
-            link.send(Delivery(cursor={"time": now, "since_id": meta.get("newest_id")}))
+            meta = self.api.search(runner, _FIRST_POSTS)
+            runner.send(Delivery(cursor={"time": now, "since_id": meta.get("newest_id")}))
 
-    def _owe(self, link: Link, start: float, end: float, **cursor: Any) -> None:
-        owed = link.cursor.get("owed", [])
+    def _owe(self, runner: SourceRunner, start: float, end: float, **cursor: Any) -> None:
+        owed = runner.cursor.get("owed", [])
         # A run of short connections leaves one period to search, not one for each.
         if owed and start <= owed[-1][1]:
             owed, start = owed[:-1], min(start, owed[-1][0])
-        link.send(Delivery(cursor={"owed": [*owed, [start, end]], **cursor}))
+        runner.send(Delivery(cursor={"owed": [*owed, [start, end]], **cursor}))
 
-    def _repay(self, link: Link, pages: float = math.inf) -> None:
+    def _repay(self, runner: SourceRunner, pages: float = math.inf) -> None:
         """Search the owed periods that have settled, newest post first, noting progress after every page."""
-        while (owed := link.cursor.get("owed")) and pages > 0 and not link.stopping:
+        while (owed := runner.cursor.get("owed")) and pages > 0 and not runner.stopping:
             (start, end), now = owed[0], time.time()
             if start < now - _REACH:
                 edge = min(end, now - _REACH + 60)
-                link.missed(start, edge, _TOO_OLD, owed=[[edge, end]] * (edge < end) + owed[1:])
+                runner.missed(start, edge, _TOO_OLD, owed=[[edge, end]] * (edge < end) + owed[1:])
                 continue
             settled = min(end, now - SETTLING)
             if settled < end and settled - start < SETTLING:
                 return
             later = [[settled, end]] * (settled < end) + owed[1:]
             meta: dict[str, Any] = {}
-            while pages > 0 and not link.stopping:
+            while pages > 0 and not runner.stopping:
                 pages -= 1
                 meta = self.api.search(
-                    link, start_time=start, end_time=settled + 1, next_token=meta.get("next_token")
+                    runner, start_time=start, end_time=settled + 1, next_token=meta.get("next_token")
                 )
                 left = [[start, _time_of(meta["oldest_id"])]] if "next_token" in meta else []
-                link.send(Delivery(cursor={"owed": left + later}))
+                runner.send(Delivery(cursor={"owed": left + later}))
                 if not left:
                     break
 
-    def _write_off(self, link: Link, reason: str) -> None:
-        for start, end in link.cursor.get("owed", []):
-            link.missed(start, end, reason, owed=link.cursor["owed"][1:])
+    def _write_off(self, runner: SourceRunner, reason: str) -> None:
+        for start, end in runner.cursor.get("owed", []):
+            runner.missed(start, end, reason, owed=runner.cursor["owed"][1:])
 
 
 class XSearch(_X):
@@ -88,35 +88,35 @@ class XSearch(_X):
         super().__init__(api)
         self.every = every or _EVERY
 
-    def collect(self, link: Link) -> None:
+    def collect(self, runner: SourceRunner) -> None:
         try:
-            self._begin(link)
-            while not link.stopping:
-                self._poll(link)
-                self._repay(link)
-                link.connected()
-                link.wait(self.every)
+            self._begin(runner)
+            while not runner.stopping:
+                self._poll(runner)
+                self._repay(runner)
+                runner.connected()
+                runner.wait(self.every)
         except StopError:
-            if self.api.room(link) < SMALLEST_PAGE:
-                self._write_off(link, _TOO_DEAR)
+            if self.api.room(runner) < SMALLEST_PAGE:
+                self._write_off(runner, _TOO_DEAR)
             raise
 
-    def _poll(self, link: Link) -> None:
+    def _poll(self, runner: SourceRunner) -> None:
         """Fetch the newest page. Whatever lies between it and the cursor is then owed."""
-        now, since_id, last = time.time(), link.cursor.get("since_id"), link.cursor["time"]
+        now, since_id, last = time.time(), runner.cursor.get("since_id"), runner.cursor["time"]
         oldest = max(last - _OVERLAP, now - _REACH + 60)
         usable = since_id and _time_of(since_id) > now - _REACH
         try:
-            meta = self.api.search(link, **({"since_id": since_id} if usable else {"start_time": oldest}))
+            meta = self.api.search(runner, **({"since_id": since_id} if usable else {"start_time": oldest}))
         except StaleCursorError:
-            link.send(Delivery(cursor={"since_id": None}))
-            return self._poll(link)
+            runner.send(Delivery(cursor={"since_id": None}))
+            return self._poll(runner)
         if oldest > last:
-            link.missed(last, oldest, _TOO_OLD)
+            runner.missed(last, oldest, _TOO_OLD)
         cursor = {"time": now - SETTLING, "since_id": meta.get("newest_id") or since_id}
         if "next_token" in meta:
-            return self._owe(link, oldest, _time_of(meta["oldest_id"]), **cursor)
-        return link.send(Delivery(cursor=cursor))
+            return self._owe(runner, oldest, _time_of(meta["oldest_id"]), **cursor)
+        return runner.send(Delivery(cursor=cursor))
 
 
 class XStream(_X):
@@ -129,15 +129,15 @@ class XStream(_X):
         self._wanted: list[str] = []
         self._next_search = 0.0
 
-    def collect(self, link: Link) -> None:
-        self._check_cap(link)
-        if "tag" not in link.cursor:
-            link.send(Delivery(cursor={"tag": f"wordtree:{uuid4().hex[:12]}"}, urgent=True))
+    def collect(self, runner: SourceRunner) -> None:
+        self._check_cap(runner)
+        if "tag" not in runner.cursor:
+            runner.send(Delivery(cursor={"tag": f"wordtree:{uuid4().hex[:12]}"}, urgent=True))
         try:
-            self._set_rule(link)
+            self._set_rule(runner)
             with suppress(RetryError, StopError):
-                self._begin(link)
-            self._listen(link)
+                self._begin(runner)
+            self._listen(runner)
         except StopError:
             self.close()
             raise
@@ -149,17 +149,17 @@ class XStream(_X):
             if ours:
                 self._rules.delete_rules(ours)
 
-    def _check_cap(self, link: Link) -> None:
-        if self.api.room(link) <= 0:
-            self._write_off(link, _TOO_DEAR)
-            raise self.api.capped(link)
+    def _check_cap(self, runner: SourceRunner) -> None:
+        if self.api.room(runner) <= 0:
+            self._write_off(runner, _TOO_DEAR)
+            raise self.api.capped(runner)
 
-    def _set_rule(self, link: Link) -> None:
-        tag, query = link.cursor["tag"], self.api.query
+    def _set_rule(self, runner: SourceRunner) -> None:
+        tag, query = runner.cursor["tag"], self.api.query
         with self.api.asking():
             rules = self._rules.get_rules().get("data") or []
             if foreign := sum(rule.get("tag") != tag for rule in rules):
-                link.note(Words(_FOREIGN, n=foreign))
+                runner.note(Message(_FOREIGN, n=foreign))
             if stale := [rule["id"] for rule in rules if rule.get("tag") == tag and rule["value"] != query]:
                 self._rules.delete_rules(stale)
             # X refuses a second rule with the same value, even if the first is someone else's.
@@ -173,7 +173,7 @@ class XStream(_X):
         self._wanted = [rule["id"] for rule in same]
         self._ours = [rule["id"] for rule in same if rule.get("tag") == tag]
 
-    def _listen(self, link: Link) -> None:
+    def _listen(self, runner: SourceRunner) -> None:
         """One connection. tweepy would retry for ever, even with a bad token, so every way out raises."""
         stream = self.api.client(tweepy.StreamingClient)
         ending: list[Exception] = []
@@ -183,22 +183,22 @@ class XStream(_X):
                 raise self.api.refusal(response)
 
         def opened() -> None:
-            link.connected(
-                Words(
+            runner.connected(
+                Message(
                     "The stream closes {n} post short of the cap.|The stream closes {n} posts short of the cap.",
                     n=self.api.margin,
                 )
             )
             now = time.time()
-            self._owe(link, link.cursor.get("time", now) - _OVERLAP, now, time=now)
-            self._fill(link)
-            self._check_cap(link)
+            self._owe(runner, runner.cursor.get("time", now) - _OVERLAP, now, time=now)
+            self._fill(runner)
+            self._check_cap(runner)
 
         def heard(line: bytes = b"") -> None:
-            self._take(link, line)
-            self._fill(link)
-            self._check_cap(link)
-            if link.stopping:
+            self._take(runner, line)
+            self._fill(runner)
+            self._check_cap(runner)
+            if runner.stopping:
                 stream.disconnect()
 
         stream.session.hooks["response"].append(check)
@@ -208,10 +208,10 @@ class XStream(_X):
         stream.filter(tweet_fields=FIELDS)
         if ending:
             raise ending[0]
-        if not link.stopping:
-            raise http.dropped() if link.state == "live" else http.unreachable(self.api.url)
+        if not runner.stopping:
+            raise http.dropped() if runner.state == "live" else http.unreachable(self.api.url)
 
-    def _take(self, link: Link, line: bytes) -> None:
+    def _take(self, runner: SourceRunner, line: bytes) -> None:
         delivery = Delivery(cursor={"time": time.time(), "since_id": None})
         try:
             event = json.loads(line) if line.strip() else {}
@@ -222,18 +222,18 @@ class XStream(_X):
                 delivery.payloads.append(event)
         except (ValueError, TypeError, AttributeError, RecursionError):
             delivery.cost = self.api.price
-            link.skip()
-        link.send(delivery)
+            runner.skip()
+        runner.send(delivery)
 
-    def _fill(self, link: Link) -> None:
+    def _fill(self, runner: SourceRunner) -> None:
         """Search for what the stream missed. If search fails, the stream goes on."""
         if time.monotonic() < self._next_search:
             return
         try:
-            self._repay(link, _PAGES_AT_ONCE)
-            self._next_search = time.monotonic() + _BETWEEN_SEARCHES * bool(link.cursor["owed"])
+            self._repay(runner, _PAGES_AT_ONCE)
+            self._next_search = time.monotonic() + _BETWEEN_SEARCHES * bool(runner.cursor["owed"])
         except RetryError as error:
             self._next_search = time.monotonic() + max(error.wait or 0, _EVERY)
         except StopError:
-            is_capped = self.api.room(link) < SMALLEST_PAGE
-            self._write_off(link, _TOO_DEAR if is_capped else "X's search could not be used to fill this.")
+            is_capped = self.api.room(runner) < SMALLEST_PAGE
+            self._write_off(runner, _TOO_DEAR if is_capped else "X's search could not be used to fill this.")

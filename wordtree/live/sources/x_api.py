@@ -10,11 +10,11 @@ import requests
 import tweepy
 from requests.adapters import HTTPAdapter
 
-from wordtree.errors import WordtreeError
+from wordtree.common.errors import WordtreeError
 from wordtree.live import http
-from wordtree.live.source import Delivery, Link, RetryError, StopError, Words
+from wordtree.live.source import Delivery, Message, RetryError, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, search_term
-from wordtree.read.reading import brief
+from wordtree.read.context import brief
 from wordtree.text.keyword import Keyword
 
 HOST = "https://api.x.com"
@@ -66,14 +66,14 @@ class Api:
         client.session.trust_env = self.url.startswith("https")
         return client
 
-    def room(self, link: Link) -> int:
+    def room(self, runner: SourceRunner) -> int:
         """How many more posts the cap allows, less the margin."""
-        return int((self.cap - link.spent) / self.price + 1e-6) - self.margin
+        return int((self.cap - runner.spent) / self.price + 1e-6) - self.margin
 
-    def capped(self, link: Link) -> StopError:
+    def capped(self, runner: SourceRunner) -> StopError:
         return StopError(
             "Spent ${spent} of the ${cap} cap. To go on, raise --x-cap.",
-            spent=f"{link.spent:,.2f}",
+            spent=f"{runner.spent:,.2f}",
             cap=f"{self.cap:,.2f}",
         )
 
@@ -82,18 +82,18 @@ class Api:
         others = sum(len(each) * (2 if kind == "users" else 1) for kind, each in includes.items())
         return self.price * ((1 if isinstance(data, dict) else len(data)) + others)
 
-    def search(self, link: Link, most: int = _LARGEST_PAGE, **bounds: Any) -> dict[str, Any]:
+    def search(self, runner: SourceRunner, most: int = _LARGEST_PAGE, **bounds: Any) -> dict[str, Any]:
         """Fetch and deliver one page, newest first. Gives its `meta`."""
-        if self.room(link) < SMALLEST_PAGE:
-            raise self.capped(link)
+        if self.room(runner) < SMALLEST_PAGE:
+            raise self.capped(runner)
         for name in bounds.keys() & {"start_time", "end_time"}:
             bounds[name] = datetime.fromtimestamp(int(bounds[name]), UTC)
         with self.asking():
             page = self._client.search_recent_tweets(
-                self.query, max_results=min(most, self.room(link)), tweet_fields=FIELDS, **bounds
+                self.query, max_results=min(most, self.room(runner)), tweet_fields=FIELDS, **bounds
             )
         posts = page.get("data") or []
-        link.send(Delivery([page | {"data": posts[::-1]}] if posts else [], cost=self.cost(page)))
+        runner.send(Delivery([page | {"data": posts[::-1]}] if posts else [], cost=self.cost(page)))
         return dict(page.get("meta") or {})
 
     @contextmanager
@@ -119,9 +119,9 @@ class Api:
                 "This X app may not use that endpoint. See the developer console, or try another --x-mode."
             )
         if status == 409:
-            return RetryError("server", Words("The stream rule has gone, and will be added again."))
+            return RetryError("server", Message("The stream rule has gone, and will be added again."))
         if "connection_issue" in body or problem == "streaming-connection":
-            return RetryError("limited", Words("X allows one connection, and another program may have it."))
+            return RetryError("limited", Message("X allows one connection, and another program may have it."))
         if any("since_id" in (each.get("parameters") or ()) for each in errors):
             return StaleCursorError()
         return http.passing_trouble(status, response.headers) or self.objection(errors or [body])

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from wordtree.sentiment.network import Network
-from wordtree.sentiment.training import labelling, lessons, student, teacher
+from wordtree.sentiment.training import labelling, student, targets, teacher
 from wordtree.sentiment.training.calibration import DevParts
 from wordtree.sentiment.training.pool import training_posts
 from wordtree.sentiment.training.variations import with_variations
@@ -26,8 +26,8 @@ def teach(recipe: teacher.Recipe, data: Path, work: Path) -> None:
     posts = training_posts(data)
     labeller = labelling.Labeller(folder)
     _, known = build_vocabulary(choose_words(posts, data))
-    labeller.descriptions(lessons.words_for(recipe, known).drop_nulls())
-    labeller.logits(lessons.posts_for(recipe, with_variations(posts, known)))
+    labeller.descriptions(targets.words_for(recipe, known).drop_nulls())
+    labeller.logits(targets.posts_for(recipe, with_variations(posts, known)))
 
 
 def distil(data: Path, work: Path, out: Path) -> None:
@@ -35,9 +35,9 @@ def distil(data: Path, work: Path, out: Path) -> None:
     vocabulary, known = build_vocabulary(choose_words(posts, data))
     dev = DevParts(data, vocabulary)
     torch.manual_seed(0)
-    shared, english = lessons.describe_words(known, work)
+    shared, english = targets.describe_words(known, work)
     pupil = student.Student(shared, english, common=int((known["count"] >= 8).sum()) + 1)
-    course = lessons.make_lessons(with_variations(posts, known), vocabulary, known, shared, work)
+    course = targets.make_targets(with_variations(posts, known), vocabulary, known, shared, work)
     network = student.train(pupil, course, EPOCHS, dev.summary)
     save(wary_of_capitals(vocabulary, known), dev.calibrated(network), out)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from wordtree.sentiment.encoding import read
 from wordtree.sentiment.network import Network
-from wordtree.sentiment.reading import read
 from wordtree.sentiment.scores import EMOTIONS, Floats, softmax
 from wordtree.sentiment.training import data as sets
 from wordtree.sentiment.training.measures import f1, macro_recall

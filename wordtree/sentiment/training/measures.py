@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordtree.arrays import Ints, Mask
+from wordtree.common.arrays import Ints, Mask
 from wordtree.sentiment.scores import NEGATIVE, POSITIVE
 from wordtree.text import tokenise
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
 from wordtree.sentiment import EMOTIONS, Model, load_model
 from wordtree.sentiment.scores import UNSCORED
 from wordtree.sentiment.training import data as sets

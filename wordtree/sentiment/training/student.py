@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
+from wordtree.sentiment.encoding import NAME, STYLES, Encoded
 from wordtree.sentiment.network import KEEPS, LIMITS, STATE_UNIT, TAKES, UNITS, Network
-from wordtree.sentiment.reading import NAME, STYLES, Reading
 from wordtree.sentiment.scores import Floats
 from wordtree.sentiment.training.teacher import OUTPUTS
 
@@ -24,8 +24,8 @@ _DROPOUT, _WORD_DROPOUT = 0.04, 0.03
 
 
 @dataclass(frozen=True)
-class Lessons:
-    reading: Reading
+class Targets:
+    reading: Encoded
     targets: Floats
     """For each post, the probabilities of the model's outputs."""
     weights: Floats
@@ -105,9 +105,9 @@ def snapped(weights: Floats) -> Floats:
     return np.ascontiguousarray(np.rint(weights / step) * step, np.float32)
 
 
-def train(student: Student, lessons: Lessons, epochs: int, check: Callable[[Network], str]) -> Network:
+def train(student: Student, targets: Targets, epochs: int, check: Callable[[Network], str]) -> Network:
     random = np.random.default_rng(0)
-    plan = [list(_batches(lessons, random)) for _ in range(epochs)]
+    plan = [list(_batches(targets, random)) for _ in range(epochs)]
     others = [value for name, value in student.named_parameters() if name != "own"]
     groups = [{"params": others, "weight_decay": 0.05}, {"params": [student.own], "weight_decay": 0.1}]
     optimiser = torch.optim.AdamW(groups, fused=True)
@@ -118,9 +118,9 @@ def train(student: Student, lessons: Lessons, epochs: int, check: Callable[[Netw
     for epoch, batches in enumerate(plan):
         student.train()
         for posts in batches:
-            logits = student(*_laid_out(lessons.reading, posts, random))
+            logits = student(*_laid_out(targets.reading, posts, random))
             _loss(
-                logits, torch.tensor(lessons.targets[posts]), torch.tensor(lessons.weights[posts])
+                logits, torch.tensor(targets.targets[posts]), torch.tensor(targets.weights[posts])
             ).backward()
             nn.utils.clip_grad_norm_(others, 1.0)
             optimiser.step()
@@ -135,9 +135,9 @@ def _dropped(values: torch.Tensor, share: float) -> torch.Tensor:
     return values * ((torch.rand(values.shape[-2:]) >= share) / (1 - share))
 
 
-def _batches(lessons: Lessons, random: np.random.Generator) -> Iterator[Ints]:
-    lengths = np.diff(lessons.reading.starts)
-    times = (lessons.repeats + random.random(len(lengths))).astype(int) * (lengths > 0)
+def _batches(targets: Targets, random: np.random.Generator) -> Iterator[Ints]:
+    lengths = np.diff(targets.reading.starts)
+    times = (targets.repeats + random.random(len(lengths))).astype(int) * (lengths > 0)
     posts = np.repeat(np.arange(len(lengths)), times)
     posts = posts[np.argsort(lengths[posts] + 3 * random.random(len(posts)))]
     for first in random.permutation(np.arange(0, len(posts), BATCH)):
@@ -145,7 +145,7 @@ def _batches(lessons: Lessons, random: np.random.Generator) -> Iterator[Ints]:
 
 
 def _laid_out(
-    reading: Reading, posts: Ints, random: np.random.Generator
+    reading: Encoded, posts: Ints, random: np.random.Generator
 ) -> tuple[torch.Tensor, torch.Tensor]:
     starts = reading.starts[posts]
     lengths = reading.starts[posts + 1] - starts

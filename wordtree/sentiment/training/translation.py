@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from wordtree.arrays import Ints
+from wordtree.common.arrays import Ints
 from wordtree.sentiment.scores import Floats
 from wordtree.sentiment.spelling import packed
 from wordtree.sentiment.vocabulary import NAME_ROW, Vocabulary

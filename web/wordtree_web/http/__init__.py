@@ -1,0 +1,1 @@
+"""Requests and responses: who may ask, what they ask, and how it is answered."""

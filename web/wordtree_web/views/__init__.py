@@ -1,0 +1,1 @@
+"""The addresses: a blueprint for each part of the app."""

@@ -1,0 +1,84 @@
+"""What makes a tree in a page come alive: where each branch leads, and what it says to scripts and readers."""
+
+import zlib
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote_plus
+
+from wordtree.draw.captions import rest_of, summary_of
+from wordtree.languages.translator import Translator
+from wordtree.tree import sides_of
+from wordtree_web.http import asked
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+# A branch is known by its first words, so a long sentence need not all go into the address.
+_LONGEST_STEP = 120
+
+
+class Branches:
+    def __init__(self, graph: "DiGraph[str]", say: Translator) -> None:
+        self._graph, self._say = graph, say
+        self._paths = dict.fromkeys(sides_of(graph), "")
+        self._keys = {side: side for side in self._paths}
+        self._parents: dict[str, str] = {}
+        self._stems = {side: asked.link(**{side: None, f"skip_{side}": None}) for side in self._paths}
+        for parent, child in graph.edges:
+            node = graph.nodes[child]
+            outwards = 1 if node["side"] == "after" else -1
+            words = node["text"].split(" ")[::outwards]
+            if len(node["text"]) > _LONGEST_STEP and not graph[child]:
+                words = words[:8] if len(words) > 8 else [node["text"][::outwards][:20][::outwards]]
+            self._parents[child] = parent
+            self._paths[child] = " ".join([self._paths[parent], *words][::outwards]).strip()
+            # The same from one drawing to the next, even when a merged phrase comes apart.
+            first = f"{node['side']} {self._paths[parent]} {words[0]}".casefold()
+            self._keys[child] = f"{zlib.crc32(first.encode()):x}"
+
+    def keep_order(self, keys: list[str], *, by_count: bool) -> None:
+        """Leave branches in the order in which they are on the screen, with new ones after them.
+
+        In order of count, one still overtakes another that it has far outgrown.
+        """
+        places = {key: place for place, key in enumerate(keys)}
+        for parent in self._graph:
+            children = sorted(
+                self._graph[parent], key=lambda child: places.get(self._keys[child], len(places))
+            )
+            counts = {child: self._graph.nodes[child]["count"] for child in children}
+            for place in range(1, len(children) if by_count else 0):
+                while place and counts[children[place]] > 1.5 * counts[children[place - 1]] + 2:
+                    children[place - 1], children[place] = children[place], children[place - 1]
+                    place -= 1
+            self._graph.remove_edges_from((parent, child) for child in children)
+            self._graph.add_edges_from((parent, child) for child in children)
+
+    def attributes(self, name: str, is_note: bool) -> dict[str, Any]:
+        graph, node = self._graph, self._graph.nodes[name]
+        side = node["side"]
+        chosen = side in graph.graph["conditions"] and self._parents.get(name) == side
+        href = self._stems[side] + (f"&{side}={quote_plus(self._paths[name])}" if name != side else "")
+        if is_note:
+            marks = {"data-key": f"{self._keys[name]}+", "data-parent": name}
+            if not node["hidden"]:
+                return marks
+            skip = node["skipped"] + len(graph[name])
+            href += f"&skip_{side}={skip}" if skip < node["forks"] else ""
+            return marks | {"href": href, "aria-label": f"{rest_of(node, self._say)} ({self._phrase(name)})"}
+        summary = summary_of(node, graph.graph, self._say)
+        return {
+            "href": href,
+            "aria-label": f"{self._phrase(name)}: {summary}",
+            "data-node": name,
+            "data-parent": self._parents[name],
+            "data-key": self._keys[name],
+            "data-text": node["text"][:300],
+            "data-path": self._paths[name][:600],
+            "data-count": node["count"],
+            "data-summary": summary,
+        } | ({"aria-current": "true"} if chosen else {})
+
+    def _phrase(self, name: str) -> str:
+        side = self._graph.nodes[name]["side"]
+        parts = [self._graph.nodes[side]["text"], self._paths[name]]
+        return " ".join(parts if side == "after" else parts[::-1]).strip()

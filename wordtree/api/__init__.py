@@ -1,0 +1,1 @@
+"""What every interface calls: posts, queries and their results."""

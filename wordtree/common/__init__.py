@@ -1,0 +1,1 @@
+"""Errors, files, progress and array moves, which every other package uses."""

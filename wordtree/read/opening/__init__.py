@@ -1,0 +1,1 @@
+"""Step 1, bytes: finding inputs, unpacking and decoding them, and telling which parser each needs."""

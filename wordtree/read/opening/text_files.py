@@ -1,0 +1,138 @@
+"""Tells the kinds of text file apart by how they begin, and by their names where that is not enough.
+
+Readers are imported as they are needed, so that a plain CSV pays for none of the others.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from wordtree.read import limits
+from wordtree.read.context import NoPostsError, ReadContext
+from wordtree.read.opening.inputs import PACKED
+from wordtree.read.opening.streams import gathered, whole_lines
+
+Drafts = Iterator[pl.DataFrame]
+# Gives the bytes of another file in the same folder, which are none if it is not there.
+Sibling = Callable[[str], bytes]
+
+X_ASSIGNMENT = re.compile(rb"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
+
+_OTHER_KINDS = {
+    b"%PDF-": "a PDF. Save its text as .txt",
+    b"{\\rtf": "an RTF document. Save it as .txt",
+    b"SQLite format 3": "a database. Export its posts as CSV, or name a collection NAME.wordtree",
+    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"), "a picture. Try a CSV, JSON or .txt file"),
+    **dict.fromkeys((b"7z\xbc\xaf", b"Rar!\x1a"), "a 7-Zip or RAR archive. Unpack it first"),
+    b"version https://git-lfs": "a Git LFS pointer. Fetch the real file with git lfs pull",
+}
+_JSON = re.compile(
+    rb'\s*\{\s*["}]'  # An object,
+    rb'|\s*\[\s*(?:\{\s*["}]|\[\s*[\[{"\d]|"[^\n]*"\s*[,\]]|\]\s*$)'  # an array,
+    rb'|[^\n]*\n\{"[^\n]*\}\s*\n\{"'  # or lines of objects after a damaged one.
+)
+_NEARLY_JSON = re.compile(rb'\s*["\[{]|.*\n\{"')
+_EVENTS = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")
+_IDS = re.compile(rb'(?:"?\w*id"?\s+)?(?:"?\d{15,20}"?\s+)+"?\d*"?')
+_FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
+_HTML = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html[\s>])")
+
+_TABLES, _JSONS = (".csv", ".tsv", ".tab"), (".json", ".jsonl", ".ndjson")
+_PAGES, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
+_NEVER_PLAIN = (*_JSONS, ".rss", ".atom", ".xlsx", ".zip", ".parquet")
+
+
+def read_text(start: bytes, rest: Iterator[bytes], sibling: Sibling, reading: ReadContext) -> Drafts:
+    """Drafts from the file called `reading.name`, given its first bytes as they are and all of it as UTF-8."""
+    first = _opening(start, rest, reading)
+    suffixes = [suffix for suffix in PurePosixPath(reading.name.lower()).suffixes if suffix not in PACKED]
+    suffix = suffixes[-1] if suffixes else ""
+    blocks = chain([first], rest)
+    if suffix in (".txt", *_MARKDOWN) and (reading.unit or suffix != ".txt"):
+        return _read_plain(blocks, suffix, reading)
+    head = first[: 1 << 16]
+    if X_ASSIGNMENT.match(head):
+        from wordtree.read.parsers.x_archive import read_x_archive
+
+        return read_x_archive(first, rest, sibling, reading)
+    if _JSON.match(head.removeprefix(b"```json")) or (suffix in _JSONS and _NEARLY_JSON.match(head)):
+        from wordtree.read.parsers.json_files import read_json
+
+        return read_json(first.removeprefix(b"```json"), rest, reading)
+    if _EVENTS.match(head):
+        from wordtree.read.parsers.json_files import read_events
+
+        return read_events(blocks, reading)
+    if suffix == ".js":
+        raise NoPostsError(f"{reading.name} is a script, not posts. Of an X archive, give data/tweets.js.")
+    if _IDS.fullmatch(head):
+        raise NoPostsError(
+            f"{reading.name} is a list of post ids with no text. Ask its owner for the full posts."
+        )
+    return _read_tagged(blocks, head.lstrip(), suffix, reading) or _read_plain(blocks, suffix, reading)
+
+
+def _opening(start: bytes, rest: Iterator[bytes], reading: ReadContext) -> bytes:
+    """The first block that is not blank, of a file that is text."""
+    for sign, what in _OTHER_KINDS.items():
+        if start.startswith(sign):
+            raise NoPostsError(f"{reading.name} is {what}.")
+    first = next(rest, b"")
+    while first.isspace() and (more := next(rest, b"")):
+        if len(first := first + more) > limits.LINE_BYTES:
+            raise limits.too_large(reading.name, "a blank start", limits.LINE_BYTES)
+    if not first or first.isspace():
+        raise NoPostsError(f"{reading.name} is empty. Check that the export finished.")
+    if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
+        raise NoPostsError(f"{reading.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
+    return first
+
+
+def _read_tagged(blocks: Iterator[bytes], head: bytes, suffix: str, reading: ReadContext) -> Drafts | None:
+    """Drafts if the file is a page or a feed."""
+    if _HTML.match(head) or (suffix in _PAGES and not _FEED.search(head[:500])):
+        if suffix in (*_TABLES, *_NEVER_PLAIN):
+            raise NoPostsError(
+                f"{reading.name} is a web page, perhaps an error or a login page. Download it again."
+            )
+        from wordtree.read.parsers.documents import read_html
+
+        return iter([read_html(gathered(blocks, "a page", limits.DOCUMENT_BYTES, reading).decode(), reading)])
+    if head.startswith(b"<?xml") or (head.startswith(b"<") and (suffix == ".xml" or _FEED.search(head))):
+        from wordtree.read.parsers.feeds import read_feed
+
+        return iter(
+            [read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading, charset="utf-8")]
+        )
+    return None
+
+
+def _read_plain(blocks: Iterator[bytes], suffix: str, reading: ReadContext) -> Drafts:
+    """Drafts from a table, a post a line, prose or Markdown."""
+    from wordtree.read.parsers import delimited, documents
+
+    if suffix in _MARKDOWN and reading.unit != "line":
+        source = gathered(blocks, "a document", limits.DOCUMENT_BYTES, reading).decode()
+        return iter([documents.read_markdown(source, reading)])
+    lines = whole_lines(blocks, reading)
+    first = next(lines)
+    lines, unit = chain([first], lines), reading.unit
+    if suffix in _TABLES or unit is None:
+        layout = delimited.find_layout(first, reading)
+        if layout and (suffix in _TABLES or delimited.looks_like_table(layout, reading)):
+            return delimited.read_delimited(lines, layout, reading)
+    if suffix in _TABLES:
+        raise NoPostsError(f"{reading.name} has no rows. Check that the export finished.")
+    if unit is None and suffix in _NEVER_PLAIN:
+        raise NoPostsError(
+            f"{reading.name} is plain text, not {suffix}. If it has a post a line, add --unit line."
+        )
+    if unit is None and documents.is_document(first):
+        reading.note("read as a document, a sentence at a time (--unit line reads a post a line)")
+        unit = "document"
+    elif unit is None:
+        reading.note("read as a post a line (--unit document joins lines into sentences)")
+    return (documents.read_prose if unit == "document" else documents.read_lines)(lines, reading)

@@ -1,0 +1,1 @@
+"""Step 2, syntax: a parser for each kind of file."""

@@ -1,0 +1,1 @@
+"""Reports, trends and comparisons: the figures of `stats`, joined to their documents."""
