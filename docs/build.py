@@ -75,6 +75,7 @@ def _table(rows):
 def pictures():
     from playwright.sync_api import sync_playwright
 
+    from wordtree.api.dataset import Dataset
     from wordtree.options import Serving
     from wordtree_web.server import listen, make_server
     from wordtree_web.workspace import Workspace
@@ -83,7 +84,9 @@ def pictures():
     posts.draw("tram", rows=14).save(DOCS / "images/tram.svg")
     posts.report("tram", source=SAMPLE.name).save(DOCS / "images/report.svg")
     listener = listen(Serving(port=0))
-    threading.Thread(target=make_server(Workspace(posts, [SAMPLE.name]), listener).run, daemon=True).start()
+    threading.Thread(
+        target=make_server(Workspace(Dataset(posts, [SAMPLE.name])), listener).run, daemon=True
+    ).start()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1520, "height": 900}, color_scheme="dark", locale="en-US")

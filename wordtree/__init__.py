@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from wordtree.common.errors import NoHitsError, WordtreeError
 
 if TYPE_CHECKING:
-    from wordtree.api.posts import Posts, load
+    from wordtree.api.loading import load
+    from wordtree.api.posts import Posts
     from wordtree.api.results import Concordance, Tree
 
 __all__ = ["Concordance", "NoHitsError", "Posts", "Tree", "WordtreeError", "load"]
 
 # Imported on first use, so that `wordtree --help` does not wait for Polars.
-_HOMES = {"load": "api.posts", "Posts": "api.posts", "Tree": "api.results", "Concordance": "api.results"}
+_HOMES = {"load": "api.loading", "Posts": "api.posts", "Tree": "api.results", "Concordance": "api.results"}
 
 
 def __getattr__(name: str) -> Any:

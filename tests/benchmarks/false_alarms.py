@@ -25,7 +25,7 @@ def main(path):
     for _ in range(HALVINGS):
         halves = np.array_split(random.permutation(rows), 2)
         groups = [
-            Profile("", select(corpus, None, Filters(), Counting(), half), Wanted(), Depth(), {})
+            Profile("", select(corpus, None, Filters(), Counting(), half), Wanted(), Depth())
             for half in halves
         ]
         different += Contrast(groups, count_copies=False).pairs[0].differs

@@ -1,6 +1,7 @@
 import pytest
 from corrections.skating import skating, written
 
+from wordtree.api.dataset import Dataset
 from wordtree_web.app import create_app
 from wordtree_web.workspace import Workspace
 
@@ -9,7 +10,7 @@ class App:
     """The web app on some inputs, as `serve` opens it."""
 
     def __init__(self, *inputs, **options):
-        self.workspace = Workspace.open([str(each) for each in inputs], options)
+        self.workspace = Workspace(Dataset.open([str(each) for each in inputs], options))
         self.client = create_app(self.workspace).test_client()
 
     def keys(self, word, upload=None):

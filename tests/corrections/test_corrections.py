@@ -10,14 +10,14 @@ from corrections.skating import skating, written
 import wordtree
 from wordtree import WordtreeError
 from wordtree.api.add import add_inputs
+from wordtree.api.recorder import Recorder
 from wordtree.cli._shared import sample_files
-from wordtree.index.corpus import Corpus
 from wordtree.live.monitor import Monitor
 from wordtree.options import ReadOptions
 from wordtree.options.training import Learning
 from wordtree.sentiment import load_model
 from wordtree.store import Collection, parts
-from wordtree_web.views.live import LiveWorkspace
+from wordtree_web.workspace import LiveWorkspace
 
 LOVE = "I love the wonderful tram but I hate the awful bus"
 TEXTS = [LOVE, f"RT @ada: {LOVE}", LOVE.upper(), "lovely tram!", "lovely tram!", "tram 今日は電車が遅いです"]
@@ -139,7 +139,7 @@ def test_retraining_generalises_outlasts_a_restart_and_can_be_taken_back(app, sk
     assert (len(measured), measured.accuracy > 0.9) == (240 - 16, True)
     assert app(skate).client.post("/go-back").status_code == 303
     assert app(skate).counts("sick") == corrected
-    assert app(skate).workspace.corrector.retrain_if_due() is None
+    assert app(skate).workspace.served.retrain_if_due() is None
 
 
 def test_commands_leave_a_retrained_collections_stored_scores_alone(app, skate, tmp_path):
@@ -156,18 +156,18 @@ def test_commands_leave_a_retrained_collections_stored_scores_alone(app, skate, 
 def test_a_worse_model_is_not_adopted(app, skate):
     served = app(skate)
     served.teach()
-    corrector = served.workspace.corrector
-    assert corrector.retrain().adopted
-    good = served.workspace.posts.model
+    dataset = served.workspace.served
+    assert dataset.corrector.retrain(dataset.posts.corpus).adopted
+    good = served.workspace.served.posts.model
     # With most of the lesson taken back, a new model knows less than the one in use.
     for key in served.keys("sick")[1:8]:
         served.correct(key, "")
     for key in served.keys("starts")[:3]:
         served.correct(key, "neutral")
-    outcome = corrector.retrain()
+    outcome = dataset.corrector.retrain(dataset.posts.corpus)
     assert not outcome.adopted and outcome.new < outcome.old
-    assert served.workspace.posts.model is good
-    assert app(skate).workspace.posts.model.name == good.name
+    assert served.workspace.served.posts.model is good
+    assert app(skate).workspace.served.posts.model.name == good.name
 
 
 def test_mistakes_alone_do_not_turn_the_model_upside_down(app, samples, tmp_path):
@@ -178,7 +178,7 @@ def test_mistakes_alone_do_not_turn_the_model_upside_down(app, samples, tmp_path
     for label, opposite in (("positive", "negative"), ("negative", "positive")):
         for key in [key for key, had in zip(keys, before, strict=True) if had == label][:10]:
             served.correct(key, opposite)
-    served.workspace.corrector.retrain()
+    served.workspace.served.corrector.retrain(served.workspace.served.posts.corpus)
     assert sum(map(str.__eq__, sentiments(path), before)) > 0.8 * len(before)
 
 
@@ -186,7 +186,7 @@ def test_too_few_corrections_change_nothing(app, skate):
     served = app(skate)
     served.teach(2)
     answer = served.client.post("/retrain")
-    assert (answer.status_code, served.workspace.posts.model) == (400, load_model())
+    assert (answer.status_code, served.workspace.served.posts.model) == (400, load_model())
     assert "Too few labels" in answer.json["error"]["message"]
 
 
@@ -197,23 +197,23 @@ def test_a_monitor_retrains_on_a_schedule_and_scores_new_posts_with_the_result(
     path = tmp_path / "skate.wordtree"
     add_inputs([skate], path, load_model(), ReadOptions())
     with Collection(path) as collection:
-        monitor = Monitor(collection, Corpus(load_model()))
+        monitor = Monitor(Recorder(collection, load_model()))
         workspace = LiveWorkspace(monitor, {})
-        corrector, posts = workspace.corrector, monitor.corpus.posts
+        corrector, posts = workspace.served.corrector, monitor.recorder.corpus.posts
         for word, label in (("sick", "positive"), ("resurfaced", "negative")):
             for key in posts.filter(posts["text"].str.contains(word))["_key"][:8]:
-                corrector.correct(key, "sentiment", label)
+                corrector.correct(monitor.recorder.corpus, key, "sentiment", label)
         stop = workspace.keep_learning(Learning(retrain_every="0.05s", learn_from_confident=from_confident))
         deadline = time.monotonic() + 60
-        while workspace.posts.model is load_model() and time.monotonic() < deadline:
+        while workspace.served.posts.model is load_model() and time.monotonic() < deadline:
             time.sleep(0.05)
         stop.set()
-        assert corrector.retrain_if_due() is None
-        workspace.posts.draw("skate")
+        assert workspace.served.retrain_if_due() is None
+        workspace.served.posts.draw("skate")
         add_inputs([["the newest skate edit at the docks was sick"]], path, load_model(), ReadOptions())
         monitor.step()
-        assert workspace.posts.kwic("newest").table["sentiment"].item() == "positive"
-        assert workspace.posts.classify().equals(wordtree.load(path).classify())
+        assert workspace.served.posts.kwic("newest").table["sentiment"].item() == "positive"
+        assert workspace.served.posts.classify().equals(wordtree.load(path).classify())
 
 
 def test_a_damaged_file_of_corrections_is_named_and_left_alone(skate):

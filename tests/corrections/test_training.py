@@ -12,8 +12,8 @@ import wordtree
 from wordtree import WordtreeError
 from wordtree.sentiment import load_model
 from wordtree.sentiment.custom.explanation import explain
+from wordtree.sentiment.custom.loading import from_bytes
 from wordtree.sentiment.custom.model import verdicts
-from wordtree.sentiment.custom.model_file import from_bytes, to_bytes
 from wordtree.text import tokenise
 
 POSTS = skating(400)
@@ -62,7 +62,7 @@ def test_the_classics_learn_from_nothing(method):
 def test_a_score_does_not_depend_on_its_batch_or_on_the_run(own):
     texts = [row["text"] for row in REST]
     assert said(own, *texts)[:20].equals(pl.concat([said(own, text) for text in texts[:20]]))
-    assert to_bytes(wordtree.load(TAUGHT).train(label_column="label")) == to_bytes(own)
+    assert wordtree.load(TAUGHT).train(label_column="label").to_bytes() == own.to_bytes()
 
 
 @pytest.mark.parametrize(
@@ -198,14 +198,14 @@ def test_labels_that_cannot_teach_are_refused_and_change_nothing(command, tmp_pa
 
 
 def test_the_file_is_plain_arrays_without_any_posts_words(own):
-    with np.load(io.BytesIO(to_bytes(own)), allow_pickle=False) as arrays:
+    with np.load(io.BytesIO(own.to_bytes()), allow_pickle=False) as arrays:
         assert arrays["format"] == 1
         assert not any(b"kickflip" in arrays[name].tobytes() for name in arrays)
-    assert from_bytes(to_bytes(own), "own").name == own.name
+    assert from_bytes(own.to_bytes(), "own").name == own.name
 
 
 def test_a_damaged_file_is_refused_or_unharmed(own):
-    content, chance = to_bytes(own), random.Random(0)
+    content, chance = own.to_bytes(), random.Random(0)
     for _ in range(200):
         at = chance.randrange(len(content))
         damaged = chance.choice(
@@ -218,7 +218,7 @@ def test_a_damaged_file_is_refused_or_unharmed(own):
 
 
 def changed(model, **parts):
-    with np.load(io.BytesIO(to_bytes(model))) as arrays:
+    with np.load(io.BytesIO(model.to_bytes())) as arrays:
         np.savez(file := io.BytesIO(), **dict(arrays) | parts)
     return file.getvalue()
 
@@ -228,7 +228,7 @@ def test_a_file_is_checked_and_never_unpickled(own, tmp_path):
         def __reduce__(self):
             return (tmp_path / "touched").touch, ()
 
-    about = json.loads(np.load(io.BytesIO(to_bytes(own)))["about"].tobytes())
+    about = json.loads(np.load(io.BytesIO(own.to_bytes()))["about"].tobytes())
     older = np.frombuffer(json.dumps(about | {"bundled": "older"}).encode(), np.uint8)
     for content, message in [
         (pickle.dumps(Touch()), "not a Wordtree model"),

@@ -14,6 +14,7 @@ import pytest
 import requests
 
 import wordtree
+from wordtree.api.dataset import Dataset
 from wordtree.common.files import write_file
 from wordtree.index import concordance
 from wordtree_web.workspace import Workspace
@@ -140,7 +141,7 @@ def test_the_server_lists_a_book_under_the_cap(book):
 
 def test_the_page_shows_context_under_ids_of_its_own_and_links_to_the_whole_post(serve):
     texts = [speech(200), "x " + speech(150)]
-    site = serve(Workspace(wordtree.load([*texts, "the café 0"])))
+    site = serve(Workspace(Dataset(wordtree.load([*texts, "the café 0"]))))
     page = requests.get(f"{site}/?q=the&sort=right&limit=100", timeout=60).text
     ids = re.findall(r' id="([^"]+)"', page)
     assert len(ids) == len(set(ids)) > 200

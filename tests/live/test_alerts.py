@@ -10,9 +10,10 @@ from live.watching import until
 import wordtree
 from wordtree.languages.translator import Translator
 from wordtree.live import webhook
-from wordtree.live.alerts import find_alerts
 from wordtree.live.notifier import Notifier, Plan
 from wordtree.options.live import Notifying
+from wordtree.options.query import Query
+from wordtree.stats.alerts import find_alerts
 from wordtree.store import Collection, sources
 from wordtree.store.sources import Gap
 
@@ -34,7 +35,7 @@ def usual(per_hour, hours, seed=0, start=START):
 
 
 def alerts_of(posts, moments, began=START, gaps=()):
-    hits = wordtree.load(posts).indexed().search("tram", {})
+    hits = wordtree.load(posts).indexed().search(Query("tram"))
     times = hits.corpus.time[hits.rows] / 1e6
     return [alert for now in moments for alert in find_alerts(hits.only(times <= now), now, began, gaps)]
 
@@ -103,7 +104,10 @@ def test_alerts_and_digests_reach_the_webhook_once_even_across_a_restart(watch, 
         watching = watch(str(log))
         until(lambda watching=watching: len(watching.texts) == len(posts))
         Notifier(
-            watching.monitor, Plan.of(Notifying(webhook=channel.url)), {}, lambda m=watching.monitor: m.corpus
+            watching.monitor,
+            Plan.of(Notifying(webhook=channel.url)),
+            {},
+            lambda m=watching.monitor: m.recorder.posts({}),
         ).step()
         until(lambda: len(channel.asked) >= 2)
         watching.stop()

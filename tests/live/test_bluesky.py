@@ -50,7 +50,7 @@ def test_a_dropped_connection_and_a_restart_lose_and_repeat_nothing(start, jetst
     jetstream.post("tram three")
     watch = start()
     watch.shows("tram one", "tram two", "tram three")
-    assert watch.monitor.gaps == []
+    assert watch.monitor.recorder.gaps == []
 
 
 def test_damaged_frames_are_skipped_and_an_error_frame_or_silence_reconnects(start, jetstream, monkeypatch):
@@ -70,7 +70,7 @@ def test_damaged_frames_are_skipped_and_an_error_frame_or_silence_reconnects(sta
     watch.shows("tram")
     until(lambda: jetstream.connections >= 3)
     assert watch.runner.damaged >= 4
-    assert watch.monitor.gaps == []
+    assert watch.monitor.recorder.gaps == []
 
 
 @pytest.mark.parametrize("refused", [False, True])
@@ -82,7 +82,7 @@ def test_what_the_server_no_longer_has_is_a_gap(start, jetstream, path, refused)
     watch = start()
     until(lambda: jetstream.connections)
     jetstream.post("tram")
-    (gap,) = until(lambda: watch.monitor.gaps)
+    (gap,) = until(lambda: watch.monitor.recorder.gaps)
     assert (gap.start, gap.end) == (then, pytest.approx(time.time(), abs=20))
 
 
@@ -97,7 +97,7 @@ def test_a_post_gets_the_servers_time_when_its_own_is_far_out(start, jetstream):
     jetstream.post("tram from the future", claimed="2090-01-01T00:00:00.12345678+02:00")
     watch = start()
     until(lambda: len(watch.texts) == 2)
-    assert list(watch.monitor.corpus.time / 1e6) == pytest.approx([time.time()] * 2, abs=30)
+    assert list(watch.monitor.recorder.corpus.time / 1e6) == pytest.approx([time.time()] * 2, abs=30)
 
 
 def test_search_refusing_its_second_page_keeps_the_first_and_collection_goes_on(start, jetstream, fake):

@@ -66,7 +66,7 @@ def test_a_lost_stream_is_filled_from_the_timeline(
     until(lambda: instance.stream)
     instance.post("#tram three")
     watching.shows("#tram one", "#tram two", "#tram three")
-    assert bool(watching.monitor.gaps) == bool(gaps)
+    assert bool(watching.monitor.recorder.gaps) == bool(gaps)
 
 
 def test_mastodons_limit_is_an_iso_time(watch, instance, waits):
@@ -114,9 +114,9 @@ def test_a_removed_entry_does_not_come_back_and_entries_that_scrolled_away_are_a
     watching.shows("tram two")
     feed.post("tram three")
     watching.shows("tram three")
-    assert (watching.monitor.arrived, watching.monitor.gaps) == (3, [])
+    assert (watching.monitor.arrived, watching.monitor.recorder.gaps) == (3, [])
     feed.post(*["bus"] * 5, ago=-5)
-    until(lambda: watching.monitor.gaps)
+    until(lambda: watching.monitor.recorder.gaps)
 
 
 def test_a_feed_that_has_worked_is_retried_and_one_that_never_did_is_stopped(watch, feed, waits, monkeypatch):

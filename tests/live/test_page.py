@@ -5,8 +5,8 @@ from live.fakes.jetstream import commit
 from live.watching import until
 from playwright.sync_api import expect
 
-from wordtree.live.alerts import Alert
-from wordtree_web.views.live import LiveWorkspace
+from wordtree.stats.alerts import Alert
+from wordtree_web.workspace import LiveWorkspace
 
 expect.set_options(timeout=20_000)
 

@@ -9,7 +9,7 @@ from live.fakes.jetstream import POST, iso
 
 import wordtree
 from wordtree.api.posts import Posts
-from wordtree.index.corpus import Corpus
+from wordtree.api.recorder import Recorder
 from wordtree.live import monitor as monitoring
 from wordtree.live.source import Delivery, Source
 from wordtree.sentiment import load_model
@@ -77,12 +77,16 @@ def test_the_live_tree_is_the_tree_of_the_same_events(monkeypatch, batches, eras
         tempfile.TemporaryDirectory() as folder,
         Collection(Path(folder, "a.wordtree"), create=True) as collection,
     ):
-        monitor = monitoring.Monitor(collection, Corpus(load_model()), [parse_keyword("tea")], [Records()])
+        monitor = monitoring.Monitor(Recorder(collection, load_model()), [parse_keyword("tea")], [Records()])
         monitor.runners[0].send(Delivery(list(sent)))
         for payloads in payloads_of(batches):
             sent += payloads
             monitor.runners[0].send(Delivery(payloads))
             monitor.step()
         whole = wordtree.load(sent).indexed()
-        assert tree_of(Posts(monitor.corpus)) == tree_of(whole) == tree_of(wordtree.load(collection.path))
-        assert tree_of(Posts(monitor.corpus), count_copies=True) == tree_of(whole, count_copies=True)
+        assert (
+            tree_of(Posts(monitor.recorder.corpus))
+            == tree_of(whole)
+            == tree_of(wordtree.load(collection.path))
+        )
+        assert tree_of(Posts(monitor.recorder.corpus), count_copies=True) == tree_of(whole, count_copies=True)

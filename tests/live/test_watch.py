@@ -14,8 +14,8 @@ from live.fakes.jetstream import iso
 from live.watching import until
 
 import wordtree
+from wordtree.api import recorder
 from wordtree.common.errors import WordtreeError
-from wordtree.live import monitor
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -56,7 +56,10 @@ def test_a_growing_table_keeps_its_columns_and_is_what_add_would_store(watch, tm
     watching = watch(str(table), text_column="said")
     append(table, "2026-09-15;bob;tram again;old\n")
     watching.shows("tram; two\nlines", "tram again")
-    assert watching.monitor.corpus.posts.select("author", "topic").rows() == [("ada", "new"), ("bob", "old")]
+    assert watching.monitor.recorder.corpus.posts.select("author", "topic").rows() == [
+        ("ada", "new"),
+        ("bob", "old"),
+    ]
     assert "Added 0 new" in command("add", table, "--to", path, "--text-column", "said").stderr
 
 
@@ -80,7 +83,7 @@ def test_posts_leave_the_page_and_the_file_as_they_pass_the_age_limit(watch, tmp
 
 
 def test_removed_text_is_erased_while_posts_keep_coming_and_going(watch, tmp_path, path, monkeypatch):
-    monkeypatch.setattr(monitor, "ERASE_EVERY", 0.2)
+    monkeypatch.setattr(recorder, "ERASE_EVERY", 0.2)
     append(log := tmp_path / "posts.txt", "tram zxqvjk\n")
     watching = watch(str(log), keep="2")
     watching.shows("tram zxqvjk")

@@ -89,7 +89,7 @@ def test_search_never_asks_for_more_than_the_cap_allows_and_shows_what_it_left(s
     watch = start(x_mode="search", x_cap="0.77")
     watch.becomes("stopped")
     assert service_x.billed <= 154
-    (gap,) = until(lambda: watch.monitor.gaps)
+    (gap,) = until(lambda: watch.monitor.recorder.gaps)
     assert "cap" in gap.reason
     assert gap.end == pytest.approx(time.time() - 4000 + 400 - len(watch.texts), abs=10)
 
@@ -101,7 +101,7 @@ def test_filling_a_long_break_leaves_the_streams_margin(start, service_x, path):
     watch = start(x_cap="1.5")
     watch.becomes("stopped")
     assert service_x.billed == 250
-    assert "cap" in until(lambda: watch.monitor.gaps)[0].reason
+    assert "cap" in until(lambda: watch.monitor.recorder.gaps)[0].reason
 
 
 def test_search_pages_through_a_burst_and_keeps_its_cursor_while_nothing_is_new(start, service_x):
@@ -123,7 +123,7 @@ def test_a_cursor_over_a_week_old_resumes_by_time_and_shows_the_gap(start, servi
     service_x.post("tram on Tuesday", ago=3 * 86_400)
     watch = start(x_mode=mode)
     watch.shows("tram on Tuesday")
-    (gap,) = until(lambda: watch.monitor.gaps)
+    (gap,) = until(lambda: watch.monitor.recorder.gaps)
     assert gap.end - gap.start == pytest.approx(86_400, abs=1000)
 
 
@@ -148,7 +148,7 @@ def test_what_was_posted_while_the_stream_was_down_is_fetched(start, service_x, 
         service_x.write(ending)
     watch.shows("tram one", "tram two")
     until(lambda: waits)
-    assert (waits[0], watch.runner.damaged, watch.monitor.gaps) == (0, 1, [])
+    assert (waits[0], watch.runner.damaged, watch.monitor.recorder.gaps) == (0, 1, [])
 
 
 @pytest.mark.parametrize(

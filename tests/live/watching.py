@@ -9,7 +9,7 @@ import threading
 import time
 from urllib.request import urlopen
 
-from wordtree.index.corpus import Corpus
+from wordtree.api.recorder import Recorder
 from wordtree.languages.translator import Translator
 from wordtree.live.monitor import Monitor
 from wordtree.live.sources import make_sources
@@ -39,14 +39,14 @@ class Watch:
         live = make_sources(keywords, collecting, ReadOptions.pick(options))
         self.collection = Collection(path, create=True)
         keep = Window.of("keep", collecting.keep)
-        self.monitor = Monitor(self.collection, Corpus(load_model()), keywords, live, keep)
+        self.monitor = Monitor(Recorder(self.collection, load_model(), keep), keywords, live)
         self.runner = self.monitor.runners[0]
         self._thread = threading.Thread(target=self.monitor.run, daemon=True)
         self._thread.start()
 
     @property
     def texts(self):
-        return texts_of(self.monitor.corpus)
+        return texts_of(self.monitor.recorder.corpus)
 
     def shows(self, *texts):
         """Wait until exactly these posts are served."""

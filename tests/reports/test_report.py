@@ -239,12 +239,12 @@ def test_the_users_own_categories_colour_the_charts(samples):
 
 
 def test_the_method_counts_the_users_corrections(tram):
-    corpus = tram.corpus
+    corpus = tram.recorder.posts({})
     corrections = corpus.posts.select("_key")[1:3].with_columns(
         scheme=pl.lit("sentiment"), label=pl.lit("negative"), corrected_at=START
     )
     report = wordtree.Posts(
-        corpus.taught(Classifier(corpus.model, corrections.with_columns(_input=0)))
+        corpus.classified_by(Classifier(corpus.model, corrections.with_columns(_input=0)))
     ).report("tram")
     assert "2 posts' labels were set by the user" in words_in(report.to_bytes("svg"))
 

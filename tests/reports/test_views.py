@@ -3,13 +3,14 @@ import re
 
 import pytest
 
+from wordtree.api.dataset import Dataset
 from wordtree_web.app import create_app
 from wordtree_web.workspace import Workspace
 
 
 @pytest.fixture(scope="module")
 def workspace(tram):
-    return Workspace(tram, ["/home/someone/tram.en.csv"])
+    return Workspace(Dataset(tram, ["/home/someone/tram.en.csv"]))
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +29,9 @@ def address(serve, workspace):
         "/trends?q=tram&topics=0&since=2026-09-15",
         "/compare?q=tram&split=2026-09-18",
         "/compare?q=late&by=topic",
+        "/compare?q=tram&split=2026-09-18&near=the&within=2",
+        "/compare?q=ticket&q=bus&stem=1",
+        "/compare?q=tram&q=bus&last=150",
     ],
 )
 def test_every_term_and_bar_leads_to_the_posts_that_it_counts(client, path):

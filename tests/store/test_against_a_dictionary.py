@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 import wordtree
 from wordtree.api.add import add_inputs
-from wordtree.index.corpus import Corpus
+from wordtree.api.recorder import Recorder
 from wordtree.live.monitor import Monitor
 from wordtree.live.source import Source
 from wordtree.options import ReadOptions
@@ -94,7 +94,7 @@ class Life(RuleBasedStateMachine):
 
     def correct_in(self, path, post, label, record):
         served = App(path)
-        key = served.workspace.posts.corpus.posts.filter(topic=post.name)["_key"].item()
+        key = served.workspace.served.posts.corpus.posts.filter(topic=post.name)["_key"].item()
         served.correct(key, label)
         self.count += 1
         record[post] = (self.count, label)
@@ -173,7 +173,7 @@ class Life(RuleBasedStateMachine):
     def trim(self, keep):
         with Collection(self.path) as collection:
             monitor = Monitor(
-                collection, Corpus(load_model()), [parse_keyword("tram")], [Idle()], Window(keep)
+                Recorder(collection, load_model(), Window(keep)), [parse_keyword("tram")], [Idle()]
             )
             monitor.step()
             collection.erase()

@@ -1,6 +1,7 @@
 import pytest
 
 import wordtree
+from wordtree.api.dataset import Dataset
 from wordtree_web.workspace import Workspace
 
 
@@ -11,4 +12,4 @@ def trams(samples):
 
 @pytest.fixture(scope="session")
 def site(serve, trams, samples):
-    return serve(Workspace(trams, [str(samples / "tram.en.csv")]))
+    return serve(Workspace(Dataset(trams, [str(samples / "tram.en.csv")])))

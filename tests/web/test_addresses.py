@@ -14,6 +14,7 @@ import pytest
 import requests
 
 import wordtree
+from wordtree.api.dataset import Dataset
 from wordtree_web.http import asked
 from wordtree_web.http.guard import Guard
 from wordtree_web.workspace import Workspace
@@ -133,7 +134,7 @@ def test_every_link_in_a_tree_leads_to_its_own_count(site):
 
 
 def test_a_repeated_request_gets_304_until_the_posts_change(serve):
-    workspace = Workspace(wordtree.load(["more tea"]))
+    workspace = Workspace(Dataset(wordtree.load(["more tea"])))
     site = serve(workspace)
     etags = {
         path: get(site + path).headers["ETag"] for path in ("/?q=tea", "/tree.svg?q=tea", "/api/kwic?q=tea")
@@ -141,7 +142,7 @@ def test_a_repeated_request_gets_304_until_the_posts_change(serve):
     assert {
         get(site + path, headers={"If-None-Match": etag}).status_code for path, etag in etags.items()
     } == {304}
-    workspace.publish(wordtree.load(["less tea"]).corpus)
+    workspace.served.publish(wordtree.load(["less tea"]).corpus)
     assert {
         get(site + path, headers={"If-None-Match": etag}).status_code for path, etag in etags.items()
     } == {200}
@@ -180,7 +181,7 @@ def test_other_sites_cannot_change_anything(site, headers):
 
 
 def test_a_token_is_needed_when_there_is_one_and_is_never_shown(serve, trams):
-    site = serve(Workspace(trams), Guard("s3cret"))
+    site = serve(Workspace(Dataset(trams)), Guard("s3cret"))
     for path in ("/", "/api/tree?q=tram", "/api/tree?q=tram&token=wrong", "/?token=wrong"):
         answer = get(site + path)
         assert (answer.status_code, "wrong" in answer.text) == (401, False)

@@ -12,6 +12,7 @@ import pytest
 import requests
 
 from wordtree.api import results
+from wordtree.api.dataset import Dataset
 from wordtree.common.checkpoints import at_checkpoints, checkpoint
 from wordtree.draw import export
 from wordtree_web.http import pacing
@@ -55,7 +56,7 @@ class Work:
 
 @pytest.fixture
 def site(serve, trams):
-    return serve(Workspace(trams))
+    return serve(Workspace(Dataset(trams)))
 
 
 @pytest.fixture

@@ -20,7 +20,9 @@ def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=MAX_PASTED_BYTES)
     app.json.sort_keys = app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(asked=asked, link=asked.link, tree_link=asked.tree_link, workspace=workspace)
+    app.jinja_env.globals.update(
+        asked=asked, link=asked.link, link_to=asked.link_to, tree_link=asked.tree_link, workspace=workspace
+    )
     app.context_processor(_for_every_page)
     app.before_request((guard or Guard()).check)
     app.after_request(with_safe_headers)

@@ -1,7 +1,6 @@
 """Running the app under waitress."""
 
 import errno
-import gc
 import logging
 import os
 import secrets
@@ -82,8 +81,4 @@ def serve(
     sys.stderr.flush()
     if serving.open:
         webbrowser.open(address.partition(" ")[0])
-    # The commands put off collecting garbage to start sooner. A server must not, or cycles hold old snapshots.
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(2000)
     server.run()

@@ -1,4 +1,4 @@
-"""Scores as the tables that `classify` gives."""
+"""What `classify` and `explain` give."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,11 @@ from wordtree.index.match import find_keyword
 from wordtree.index.towards import feeling_towards
 from wordtree.read import SCHEMA
 from wordtree.read.records.markup import unescape
-from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores
+from wordtree.sentiment import EMOTIONS, SENTIMENTS, Model, Scores, load_model
+from wordtree.sentiment.custom.explanation import explain
 from wordtree.text.keyword import parse_keyword
+
+__all__ = ["classified", "classify_texts", "explain", "load_model"]
 
 MAX_SUBJECTS = 200
 _NOT_TEXT = 'A query is a string. Try one in quotes, such as "tea" or "42".'

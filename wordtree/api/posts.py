@@ -1,6 +1,6 @@
-"""The library that the commands and the web app call."""
+"""`Posts`, whose methods do the commands' work."""
 
-import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,101 +8,35 @@ import numpy as np
 import polars as pl
 
 from wordtree.api.classify import classified
-from wordtree.api.inputs import Unindexed, open_inputs
+from wordtree.api.inputs import Unindexed
 from wordtree.common.arrays import Ints
 from wordtree.common.errors import NoHitsError
-from wordtree.corrections.places import places_of
-from wordtree.corrections.saved import SavedCorrections, posts_among
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus, scorer
-from wordtree.index.corrections import Classifier
-from wordtree.index.filters import passing
-from wordtree.index.hits import AbsentKeywordError, Hits, find_hits
+from wordtree.index.hits import AbsentKeywordError, Hits, find_hits, passing
 from wordtree.index.labels import own_labels
 from wordtree.index.segment import BATCH, in_batches, make_segment
 from wordtree.index.suggest import near_keywords
-from wordtree.options import (
-    ClusterOptions,
-    Counting,
-    Filters,
-    Group,
-    Labelling,
-    Listing,
-    Look,
-    ReadOptions,
-    Shape,
-    refuse_unknown,
-)
-from wordtree.sentiment import Model, load_model
+from wordtree.options import Counting, Filters, Group, Listing, Look, refuse_unknown
+from wordtree.options.query import GROUPS, Query
+from wordtree.sentiment import Model
 from wordtree.text.keyword import Keyword, parse_keyword
 from wordtree.tree import build_graph
 
 if TYPE_CHECKING:
     from wordtree.api.results import Concordance, Tree
-    from wordtree.corrections.jobs import Measured
+    from wordtree.api.training import Measured
     from wordtree.reports.comparison import Comparison
     from wordtree.reports.report import Report
     from wordtree.reports.trends import Trends
     from wordtree.sentiment.custom.model import OwnModel
 
 
-def load(*inputs: Any, **options: Any) -> "Posts":
-    """Read posts from files, folders, globs, "-" for stdin, lists of strings or dicts, or pandas or Polars frames.
-
-    Options are named like the commands' flags. Those that `Posts.draw` takes become its defaults.
-
-    >>> tree = load(["tea", "tea is tea", "more tea"]).draw("tea")
-    >>> tree.to_dict()["hits"]
-    4
-    """
-    return _load(inputs, options, None)
-
-
-def load_for(keyword: str, inputs: Sequence[Any], options: dict[str, Any]) -> "Posts":
-    """`load`, for one `draw` or `kwic` of a keyword and nothing else. Posts that cannot match are not kept."""
-    parsed = parse_keyword(keyword)
-    needs_all = Counting.pick(options).stem or Labelling.pick(options).label_column
-    return _load(inputs, options, None if needs_all else parsed)
-
-
-def _load(inputs: Sequence[Any], options: dict[str, Any], about: Keyword | None) -> "Posts":
-    refuse_unknown(options, ReadOptions, Labelling, Filters, Counting, Shape, Look, ClusterOptions)
-    # A model that `train` has just made can be given as it is.
-    model = (
-        options.pop("model")
-        if hasattr(options.get("model"), "score")
-        else load_model(Labelling.pick(options).model)
-    )
-    items = posts_among(_flattened(inputs))
-    places = {number: place for number, place in places_of(items).items() if place.exists}
-    source: Unindexed
-    if address := ClusterOptions.pick(options).cluster:
-        from wordtree.api.cluster import Cluster
-
-        source = Cluster.of(address, items, ReadOptions.pick(options), Labelling.pick(options).model)
-    else:
-        # A correction is looked for among all its file's rows.
-        about = None if places else about
-        source = open_inputs(
-            items, ReadOptions.pick(options), lasting_keys=bool(places), scorer=model, about=about
-        )
-    lessons = SavedCorrections(places, model, source.rows() if places else None)
-    lessons.announce()
-    return open_posts(source, options, lessons.taught)
-
-
-def open_posts(source: Unindexed, options: Mapping[str, Any], taught: Classifier) -> "Posts":
-    """`load`, for inputs that are open and a model that is ready."""
-    column = Labelling.pick(options).label_column
-    labels = own_labels(source.table(), column) if column else None
-    return Posts(Corpus(taught, labels), source, options, source.listed())
-
-
 class Posts:
-    """Posts that are ready to be searched. `wordtree.load` makes them.
+    """Posts that are ready to be searched, from any number of threads. `wordtree.load` makes them.
 
-    The first search looks only at the posts that could match it, which is the quickest way to one picture.
-    A second indexes them all, and from then on searches take milliseconds.
+    A search looks only at the posts that could match it, which is the quickest way to a few pictures. For many,
+    use `indexed`.
     """
 
     def __init__(
@@ -112,23 +46,23 @@ class Posts:
         defaults: Mapping[str, Any] | None = None,
         listed: Unindexed | None = None,
     ) -> None:
+        """With `unindexed` posts, the corpus is an empty one that brings their labels."""
         self._corpus, self._unindexed, self._listed = corpus, unindexed, listed
-        self._searched = False
         self.defaults = dict(defaults or {})
+        self._latest: tuple[tuple[Keyword, ...], Corpus] | None = None
+        self._indexing = threading.Lock()
 
     @property
     def corpus(self) -> Corpus:
         """The index of all the posts."""
-        if self._unindexed is not None:
-            self._corpus, self._unindexed = self._unindexed.index(self._corpus), None
-        return self._corpus
+        return self._index_of(())
 
     @property
     def model(self) -> Model:
         return self._corpus.model
 
     def indexed(self) -> "Posts":
-        """The same posts, indexed now, and safe to search from several threads."""
+        """The same posts, all indexed now, so that a search takes milliseconds."""
         return Posts(self.corpus, defaults=self.defaults, listed=self._listed)
 
     def labelled_by(self, column: str) -> "Posts":
@@ -144,9 +78,9 @@ class Posts:
 
     def draw(self, keyword: str, **options: Any) -> "Tree":
         """The word tree of a keyword. Raises `NoHitsError` if it has none."""
-        options = self.with_defaults(options, Filters, Counting, Shape, Look)
-        shape, look = Shape.pick(options), Look.pick(options)
-        graph = build_graph(self.search(keyword, options), shape)
+        options = self.with_defaults(options, *GROUPS, Look)
+        query, look = Query.of(keyword, options), Look.pick(options)
+        graph = build_graph(self.search(query), query.shape)
         from wordtree.api.results import Tree
 
         return Tree(graph, look)
@@ -157,7 +91,7 @@ class Posts:
 
         options = self.with_defaults(options, Filters, Counting, Listing)
         listing = Listing.pick(options)
-        hits = self.search(keyword, options)
+        hits = self.search(Query.of(keyword, options))
         return Concordance(concordance.Lines(concordance.choose_lines(hits, listing)), len(hits))
 
     def report(self, *keywords: str, **options: Any) -> "Report":
@@ -182,15 +116,15 @@ class Posts:
 
     def train(self, **options: Any) -> "OwnModel":
         """A model that has learnt these posts' `label_column`, or their corrections. `save` it for `model=`."""
-        from wordtree.corrections import jobs
+        from wordtree.api import training
 
-        return jobs.train(self.corpus, self.with_defaults(options, *jobs.TRAIN_GROUPS))
+        return training.train(self.corpus, self.with_defaults(options, *training.TRAIN_GROUPS))
 
     def evaluate(self, **options: Any) -> "Measured":
         """How well a `model`, or training by a `method`, gives these posts' `label_column`."""
-        from wordtree.corrections import jobs
+        from wordtree.api import training
 
-        return jobs.evaluate(self.corpus, self.with_defaults(options, *jobs.EVALUATE_GROUPS))
+        return training.evaluate(self.corpus, self.with_defaults(options, *training.EVALUATE_GROUPS))
 
     def table(self, **options: Any) -> pl.DataFrame:
         """What was read: a row for each post, copies included."""
@@ -210,10 +144,10 @@ class Posts:
     def classify_in_batches(self, **options: Any) -> Iterator[pl.DataFrame]:
         filters = Filters.pick(self.with_defaults(options, Filters))
         if self._listed is not None and not filters.changed().keys() - {"tz"}:
-            empty = Corpus(self._corpus.lessons, self._corpus.own_labels)
+            empty = Corpus(self._corpus.classifier, self._corpus.own_labels)
             return Posts(empty, self._listed, self.defaults).classify_in_batches(**options)
-        lessons = self._corpus.lessons
-        taught = lessons.corrections.height or lessons.own_models or self._corpus.model_categories
+        classifier = self._corpus.classifier
+        taught = classifier.corrections.height or classifier.own_models or self._corpus.model_categories
         # Scores are taken from the index where it has them already, or where others do the indexing.
         if taught or self._unindexed is None or self.defaults.get("cluster"):
             corpus = self.corpus
@@ -228,11 +162,11 @@ class Posts:
         # The larger a batch, the fewer of its words are new, and nothing else here needs the memory.
         return in_batches("Scoring", posts, lambda batch: classified(batch, score(batch)), 2 * BATCH)
 
-    def search(self, keyword: str, options: Mapping[str, Any]) -> Hits:
+    def search(self, query: Query) -> Hits:
         """The hits that `draw` and `kwic` work from."""
-        parsed, filters, counting = parse_keyword(keyword), Filters.pick(options), Counting.pick(options)
+        parsed = parse_keyword(query.keyword or "")
         try:
-            return find_hits(self.corpus_about([parsed], counting), parsed, filters, counting)
+            return find_hits(self.corpus_about([parsed], query), parsed, query.filters, query.counting)
         except AbsentKeywordError as error:
             near = near_keywords(self._words_to_suggest(), parsed)
             advice = (
@@ -242,17 +176,23 @@ class Posts:
             )
             raise NoHitsError(f"{error} {advice}", near) from None
 
-    def corpus_about(self, keywords: Sequence[Keyword], counting: Counting | None = None) -> Corpus:
-        """An index that has at least the posts that match these keywords."""
-        if self._unindexed is None or self._searched or (counting or Counting.pick(self.defaults)).stem:
-            return self.corpus
-        self._searched = True
-        return self._unindexed.index(self._corpus, keywords)
+    def corpus_about(self, keywords: Sequence[Keyword], query: Query) -> Corpus:
+        """An index that has at least the posts that a query needs for these keywords."""
+        return self._index_of(() if needs_all_posts(query) else tuple(keywords))
 
     def with_defaults(self, options: Mapping[str, Any], *groups: type[Group]) -> dict[str, Any]:
         """Options over those given to `load`, after checking that each is in one of the groups."""
         refuse_unknown(options, *groups)
         return self.defaults | dict(options)
+
+    def _index_of(self, keywords: tuple[Keyword, ...]) -> Corpus:
+        """The latest is kept, so that a tree and then its lines are scored once. One of all the posts serves all."""
+        if self._unindexed is None:
+            return self._corpus
+        with self._indexing:
+            if self._latest is None or self._latest[0] not in ((), keywords):
+                self._latest = keywords, self._unindexed.index(self._corpus, keywords)
+            return self._latest[1]
 
     def _filtered(self, filters: Filters) -> tuple[pl.DataFrame, Ints | None]:
         if self._unindexed is not None and not filters.changed().keys() - {"tz"}:
@@ -266,20 +206,13 @@ class Posts:
         return Corpus(self.model).extended([make_segment(self._unindexed.sample(), None)])
 
 
+def needs_all_posts(query: Query) -> bool:
+    """Whether posts without the keyword, as it is spelt, bear on the answer."""
+    return query.counting.stem or bool(query.filters.among)
+
+
 def _each(keywords: Sequence[Any]) -> list[str]:
     """Several keywords may come one by one, or in a list."""
     return [
         str(each) for given in keywords for each in (given if isinstance(given, list | tuple) else [given])
     ]
-
-
-def _flattened(inputs: Sequence[Any]) -> list[Any]:
-    """A list of `Path`s is some files, where a list of strings is some posts."""
-    flat: list[Any] = []
-    for each in inputs:
-        each = list(each) if isinstance(each, Iterator) else each
-        is_paths = (
-            isinstance(each, list | tuple) and each and all(isinstance(item, os.PathLike) for item in each)
-        )
-        flat += each if is_paths else [each]
-    return flat

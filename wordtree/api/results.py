@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from click import unstyle
 
+from wordtree.common.cached import cached
 from wordtree.common.errors import WordtreeError
 from wordtree.common.files import LINE_FORMATS, TREE_FORMATS, format_of, write_file
 from wordtree.draw import convert, export, pdf
@@ -30,14 +31,10 @@ class Tree:
 
     graph: "DiGraph[str]"
     look: Look
-    _svg: str = field(default="", init=False, compare=False)
 
-    @property
+    @cached
     def svg(self) -> str:
-        # Until Python 3.12 a `cached_property` has one lock for all trees, so a large one would hold up the rest.
-        if not self._svg:
-            object.__setattr__(self, "_svg", tree_svg(self.graph, self.look))
-        return self._svg
+        return tree_svg(self.graph, self.look)
 
     def to_dict(self) -> dict[str, Any]:
         return tree_data(self.graph)
@@ -88,14 +85,11 @@ class Concordance:
 
     def __init__(self, lines: Lines, total: int) -> None:
         self._lines, self.total = lines, total
-        self._table: pl.DataFrame | None = None
 
-    @property
+    @cached
     def table(self) -> pl.DataFrame:
         """All the lines at once."""
-        if self._table is None:
-            self._table = pl.concat(list(self._lines))
-        return self._table
+        return pl.concat(list(self._lines))
 
     def to_dicts(self) -> list[dict[str, Any]]:
         return [json.loads(line) for chunk in self.to_chunks("jsonl") for line in chunk.splitlines()]

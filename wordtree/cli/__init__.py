@@ -1,16 +1,14 @@
 """The `wordtree` command. Each module here that has a `command` is the subcommand of its name."""
 
-import gc
 import logging
-import os
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import click
 
+from wordtree.common import process
 from wordtree.common.errors import NoHitsError, WordtreeError
-from wordtree.common.process import share_one_heap
 from wordtree.common.progress import log
 
 _ORDER = (
@@ -72,11 +70,7 @@ def cli() -> None:
 
 def main() -> None:
     """Run a command, and turn each error that a user can mend into one line on stderr."""
-    # Batches already run side by side, and a second pool of threads inside each would only fight them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most of a short run is imports, whose many objects are no garbage. Looking through them takes a tenth of it.
-    gc.set_threshold(500_000)
-    share_one_heap()
+    process.tune_for_command()
     handler = logging.StreamHandler()
     # Other packages' warnings go to the last resort.
     for each in filter(None, (handler, logging.lastResort)):
@@ -96,7 +90,7 @@ def main() -> None:
         status = _fail(" ".join(str(error).splitlines()), 1 if isinstance(error, NoHitsError) else 2)
     except click.Abort:
         status = 130
-    gc.freeze()
+    process.prepare_to_exit()
     sys.exit(status)
 
 

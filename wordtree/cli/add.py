@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -28,22 +27,10 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     wordtree add exports/ --to tram.wordtree
     wordtree draw tram tram.wordtree -o tram.svg
     """
-    from wordtree.api.add import add_inputs
+    from wordtree.api.collection import add
     from wordtree.read.context import counted
-    from wordtree.sentiment import load_model
 
-    scorer, reading, address = (
-        load_model(model),
-        ReadOptions.pick(options),
-        ClusterOptions.pick(options).cluster,
-    )
-
-    def spread(items: list[Any], matcher: Any) -> Iterator[Any]:
-        from wordtree.api.cluster import Cluster
-
-        return Cluster.of(str(address), items, reading, model).segments(scorer.name, matcher)
-
-    added, size = add_inputs(inputs, to, scorer, reading, spread if address else None)
+    added, size = add(inputs, to, model, options)
     changes = [f"Added {counted(added.new, 'new post')}"]
     changes += [f"{verb} {n:,}" for verb, n in (("updated", added.edited), ("deleted", added.deleted)) if n]
     log.info("%s. %s holds %s.", ", ".join(changes), to, counted(size, "post"))

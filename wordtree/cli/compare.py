@@ -3,11 +3,12 @@ from typing import Any
 
 from wordtree.cli._analysing import asked, deliver, format_option, keywords_option, load
 from wordtree.cli._shared import check_output, command_with, inputs_argument, output_option
-from wordtree.options import Counting, Filters, Labelling, Look, ReadOptions
-from wordtree.options.reports import Comparing, Presentation
+from wordtree.common.files import REPORT_FORMATS
+from wordtree.options import Labelling, ReadOptions
+from wordtree.options.reports import COMPARE_GROUPS, check_count
 
 
-@command_with(Comparing, Presentation, Look, Counting, Filters, ReadOptions, Labelling)
+@command_with(*COMPARE_GROUPS, ReadOptions, Labelling)
 @inputs_argument
 @keywords_option("Two to four are compared. One narrows any other comparison to its posts.  [repeatable]")
 @format_option
@@ -26,11 +27,9 @@ def command(
     wordtree compare posts.csv --by topic --format json
     wordtree compare june.csv july.csv
     """
-    from wordtree.reports.groups import check_count
-    from wordtree.reports.result import FORMATS
 
     if output:
-        check_output(output, FORMATS, inputs)
+        check_output(output, REPORT_FORMATS, inputs)
     if len(keywords) > 1 or options.keys() & {"by", "value", "period", "split"}:
         comparison = load(inputs, options).compare(*keywords, **asked(inputs, options))
     else:

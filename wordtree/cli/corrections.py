@@ -28,12 +28,12 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     wordtree corrections tram.wordtree -o corrected.csv
     """
     from wordtree.api.results import save_rows
-    from wordtree.corrections.reviewing import corrections_table
+    from wordtree.api.review import corrections_of
     from wordtree.draw.export import to_chunks
 
     if output:
         check_output(output, LINE_FORMATS, inputs)
-    table = corrections_table(wordtree.load(*inputs, **options).corpus)
+    table = corrections_of(wordtree.load(*inputs, **options))
     if output:
         save_rows(table, output)
     else:

@@ -56,7 +56,7 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
 
 
 def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> "Tree":
-    from wordtree.api.posts import load_for
+    from wordtree.api.loading import load_for
 
     # While Polars reads a large file, Python is free to import what will draw it.
     with ThreadPoolExecutor(1) as spare:

@@ -5,6 +5,7 @@ import click
 
 import wordtree
 from wordtree.cli._shared import check_output, command_with, emit, inputs_argument, output_option, show
+from wordtree.common.files import EVALUATION_FORMATS
 from wordtree.options import Filters, Look, ReadOptions
 from wordtree.options.training import LabelSources, Measuring, Training
 
@@ -32,8 +33,6 @@ def command(inputs: tuple[str, ...], format: str, output: Path | None, **options
     wordtree evaluate labelled.csv --label-column sentiment --method bundled
     wordtree evaluate others.csv --label-column sentiment --model own.model
     """
-    from wordtree.corrections.jobs import EVALUATION_FORMATS
-
     if output:
         check_output(output, EVALUATION_FORMATS, inputs)
     reading = {name: options.pop(name) for name in ReadOptions.declared() if name in options}

@@ -20,9 +20,8 @@ def command(texts: tuple[str, ...], model: str | None, format: str) -> None:
     \b
     wordtree explain "Lovely crew, but the seats were filthy"
     """
+    from wordtree.api.classify import explain, load_model
     from wordtree.draw.canvas import printable
-    from wordtree.sentiment import load_model
-    from wordtree.sentiment.custom.explanation import explain
 
     asked = load_model(model)
     for text in texts:

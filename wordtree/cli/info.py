@@ -20,11 +20,9 @@ def command(name: str, format: str) -> None:
     \b
     wordtree info tram.wordtree
     """
-    from wordtree.store import Collection
-    from wordtree.store.summary import summary_of
+    from wordtree.api import collection
 
-    with Collection(name) as collection:
-        summary = summary_of(collection)
+    summary = collection.summary(name)
     emit(f"{json.dumps(summary, ensure_ascii=False) if format == 'json' else _table(summary)}\n".encode())
 
 

@@ -39,7 +39,7 @@ def command(keyword: str, inputs: tuple[str, ...], format: str, output: Path | N
     wordtree kwic tram posts.csv --after "is so" --sort right
     wordtree kwic tram posts.csv --sample 100 --seed 7 -o sample.csv
     """
-    from wordtree.api.posts import load_for
+    from wordtree.api.loading import load_for
 
     check_order(keyword, inputs)
     if output:

@@ -1,11 +1,8 @@
-import time
-
 import click
 
 from wordtree.cli._shared import command_with
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
-from wordtree.options.live import seconds
 
 
 @command_with()
@@ -38,24 +35,19 @@ def command(
     wordtree remove tram.wordtree --older-than 30d
     wordtree remove tram.wordtree --author ada --dry-run
     """
-    from wordtree.index.filters import period, time_zone
+    from wordtree.api.collection import Unwanted, cutoff, remove
     from wordtree.read.context import counted
-    from wordtree.store import Collection
-    from wordtree.store.unwanted import Unwanted
 
-    ends = [] if older_than is None else [(time.time() - seconds("older_than", older_than)) * 1e6]
-    ends += [] if before is None else [period("--before", before, time_zone(tz))[0]]
-    if not (ends or authors or ids or where):
+    unwanted = Unwanted(cutoff(older_than, before, tz), authors, ids, where)
+    if unwanted == Unwanted():
         raise click.UsageError("Say which posts: --older-than, --before, --author, --id or --where.")
-    with Collection(name) as collection:
-        unwanted = Unwanted(min(ends, default=None), authors, ids, where)
-        count, reposts = unwanted.remove_from(collection, dry_run=dry_run)
-        posts = counted(count, "post") + f" and {counted(reposts, 'repost')}" * bool(reposts)
-        if dry_run:
-            return log.info("Would remove %s of %s.", posts, f"{len(collection):,}")
-        if not collection.erase():
-            raise WordtreeError(
-                f"Removed {posts}, but another program is reading {name}, so text is still in its log. "
-                "Run this again when that is done."
-            )
-        return log.info("Removed %s. %s holds %s.", posts, name, f"{len(collection):,}")
+    done = remove(name, unwanted, dry_run=dry_run)
+    posts = counted(done.posts, "post") + f" and {counted(done.reposts, 'repost')}" * bool(done.reposts)
+    if dry_run:
+        return log.info("Would remove %s of %s.", posts, f"{done.left:,}")
+    if not done.is_erased:
+        raise WordtreeError(
+            f"Removed {posts}, but another program is reading {name}, so text is still in its log. "
+            "Run this again when that is done."
+        )
+    return log.info("Removed %s. %s holds %s.", posts, name, f"{done.left:,}")

@@ -1,6 +1,7 @@
 from typing import Any
 
 from wordtree.cli._shared import command_with, optional_inputs_argument, sample_files
+from wordtree.common import process
 from wordtree.options import Counting, Filters, Labelling, ReadOptions, Serving
 from wordtree.options.training import Learning
 
@@ -17,10 +18,10 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
     wordtree serve --open
     wordtree serve tweets.csv archive.zip --port 8080
     """
-    from wordtree.store import is_collection
+    from wordtree.api.collection import is_collection
+    from wordtree.api.dataset import Dataset
     from wordtree_web.server import listen, serve
-    from wordtree_web.views.live import follow
-    from wordtree_web.workspace import Workspace
+    from wordtree_web.workspace import Workspace, follow
 
     serving, learning = Serving.pick(options), Learning.pick(options)
     options = {
@@ -29,9 +30,11 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
     with listen(serving) as listener:
         note = "" if inputs else "These are model-written sample posts about invented things."
         inputs = inputs or sample_files()
-        if len(inputs) == 1 and is_collection(inputs[0]):
-            workspace = follow(inputs[0], options)
-        else:
-            workspace = Workspace.open(inputs, options, note)
+        with process.trimming():
+            is_followed = len(inputs) == 1 and is_collection(inputs[0])
+            workspace = (
+                follow(inputs[0], options) if is_followed else Workspace(Dataset.open(inputs, options, note))
+            )
         workspace.keep_learning(learning)
+        process.tune_for_server()
         serve(workspace, serving, listener)

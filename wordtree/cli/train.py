@@ -33,12 +33,12 @@ def command(inputs: tuple[str, ...], output: Path, informative: int, **options: 
     wordtree train tweets.csv --emoticons --method bayes --mask acme -o bayes.model
     wordtree draw tram tweets.csv --model own.model -o tram.svg
     """
+    from wordtree.api.training import is_free_name
     from wordtree.draw.canvas import printable
-    from wordtree.read.opening.inputs import may_hold_posts
 
-    # Any name will do but that of a file of posts, which is more likely a slip than meant.
-    is_free = not may_hold_posts(output.name) and output.suffix.lower() not in (".onnx", ".corrections")
-    check_output(output, [output.suffix.lower().removeprefix(".") if is_free else "model"], inputs)
+    check_output(
+        output, [output.suffix.lower().removeprefix(".") if is_free_name(output) else "model"], inputs
+    )
     reading = {name: options.pop(name) for name in ReadOptions.declared() if name in options}
     model = wordtree.load(*inputs, **reading).train(**options)
     model.save(output)

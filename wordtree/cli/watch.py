@@ -1,19 +1,20 @@
 import signal
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
 import click
 
 from wordtree.cli._shared import command_with, sample_files
+from wordtree.common import process
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
-from wordtree.options import Counting, Filters, Labelling, ReadOptions, Serving
+from wordtree.languages import LOCALES
+from wordtree.options import Counting, Filters, ReadOptions, Serving
 from wordtree.options.live import Collecting, Notifying, Window, file_stem
+from wordtree.options.query import Query
 from wordtree.options.training import Learning
 
 if TYPE_CHECKING:
@@ -29,9 +30,7 @@ MAX_KEYWORDS = 50
     metavar="MODEL",
     help="A model made by `wordtree train`, or an ONNX classifier, in place of the bundled model.",
 )
-@click.option(
-    "--locale", type=click.Choice(["en", "pt"]), help="The language of snapshots, alerts and digests."
-)
+@click.option("--locale", type=click.Choice(LOCALES), help="The language of snapshots, alerts and digests.")
 def command(words: tuple[str, ...], **options: Any) -> None:
     """Collect posts as they are written, and show their tree growing.
 
@@ -42,15 +41,13 @@ def command(words: tuple[str, ...], **options: Any) -> None:
     wordtree watch tram --source samples --open
     wordtree watch tram "night bus" --source bluesky --source mastodon --keep 30d
     """
-    from wordtree.index.corpus import Corpus
+    from wordtree.api.recorder import Recorder
     from wordtree.live.monitor import Monitor
     from wordtree.live.notifier import Notifier, Plan
     from wordtree.live.sources import make_sources
-    from wordtree.sentiment import load_model
-    from wordtree.store import Collection
     from wordtree.text.keyword import parse_keyword
     from wordtree_web.server import listen, serve
-    from wordtree_web.views.live import LiveWorkspace
+    from wordtree_web.workspace import LiveWorkspace
 
     keywords = list(dict.fromkeys(map(parse_keyword, words)))
     if len(keywords) > MAX_KEYWORDS:
@@ -61,8 +58,7 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         )
     collecting, serving, reading = Collecting.pick(options), Serving.pick(options), ReadOptions.pick(options)
     keep, plan = Window.of("keep", collecting.keep), Plan.of(Notifying.pick(options))
-    view = Filters.pick(options).changed() | Counting.pick(options).changed()
-    empty = Corpus(load_model(Labelling.pick(options).model))
+    view = Query.of(None, options).conditions
     with ExitStack() as stack:
         listener = listen(serving)
         sources = make_sources(keywords, collecting, reading, sample_files())
@@ -72,20 +68,18 @@ def command(words: tuple[str, ...], **options: Any) -> None:
             log.info("Keeping the posts in %s.", path)
         else:
             path = f"{stack.enter_context(TemporaryDirectory(prefix='wordtree-', ignore_cleanup_errors=True))}/{path}"
-        collection = stack.enter_context(Collection(path, create=True))
-        monitor = Monitor(collection, empty, keywords, sources, keep)
+        with process.trimming():
+            recorder = stack.enter_context(closing(Recorder.open(path, options["model"], keep, create=True)))
+        monitor, collection = Monitor(recorder, keywords, sources), recorder.collection
         workspace = LiveWorkspace(monitor, view)
         notifier = Notifier(
-            monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.posts.corpus
+            monitor, plan, view | {"locale": options["locale"]}, lambda: workspace.served.posts
         )
         workspace.alerts = notifier.alerts
         stack.callback(notifier.stop)
         stack.callback(workspace.keep_learning(Learning.pick(options)).set)
-        page = (
-            "/overview" if len(keywords) > 1 else f"/?{urlencode({'q': keywords[0].text, 'sort': 'newest'})}"
-        )
-        # The monitor gives up the GIL at each of its many Polars calls, and must not wait 5 ms to get it back.
-        sys.setswitchinterval(0.0005)
+        page = "/overview" if len(keywords) > 1 else f"/?{Query(keywords[0].text).address()}&sort=newest"
+        process.tune_for_server(collecting=True)
         with _stopping_on_signals(monitor):
             threading.Thread(target=serve, args=(workspace, serving, listener, page), daemon=True).start()
             notifier.start()

@@ -8,7 +8,7 @@ _hook: ContextVar[Callable[[], None] | None] = ContextVar("checkpoint", default=
 
 
 def checkpoint() -> None:
-    """Call this often in a long loop, but never with a lock held. Until Python 3.12, `cached_property` holds one."""
+    """Call this often in a long loop, but never with a lock held."""
     if hook := _hook.get():
         hook()
 

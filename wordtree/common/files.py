@@ -9,6 +9,8 @@ from uuid import uuid4
 from wordtree.common.errors import WordtreeError
 
 TREE_FORMATS = ("svg", "png", "pdf", "json", "graphml")
+REPORT_FORMATS = ("svg", "html", "pdf", "png", "json")
+EVALUATION_FORMATS = ("svg", "json", "txt")
 LINE_FORMATS = ("csv", "jsonl")
 
 

@@ -6,13 +6,13 @@ the post's cells, from which none of its text can be read.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import msgspec
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
+from wordtree.common.cached import cached
 from wordtree.corrections.format_1 import rows_by_first_keys
 from wordtree.read.posts.identity import IS_POST, digests
 from wordtree.read.posts.matching import LONG_TEXT
@@ -45,7 +45,7 @@ class Anchors:
     def __init__(self, rows: pl.DataFrame) -> None:
         self._rows = rows.with_columns(_own_key=pl.col("_own_key" if "_own_key" in rows else "_key"))
 
-    @cached_property
+    @cached
     def posts(self) -> pl.DataFrame:
         return self._rows.filter(IS_POST)
 
@@ -89,7 +89,7 @@ class Anchors:
             }
         return found
 
-    @cached_property
+    @cached
     def _texts(self) -> pl.Series:
         return digests(self.posts["text"])
 

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Collection, Iterator
-from functools import cached_property
 
 import polars as pl
 
+from wordtree.common.cached import cached
 from wordtree.corrections.anchors import Anchors
 from wordtree.corrections.database import Correction, CorrectionsDatabase, Version, now
 from wordtree.corrections.places import Place
@@ -64,7 +64,7 @@ class Ledger:
             ):
                 book.change(dropped, [])
 
-    @cached_property
+    @cached
     def _anchors(self) -> Anchors:
         assert self._rows is not None
         return Anchors(self._rows)

@@ -36,14 +36,14 @@ def labels_of(corpus: Corpus, rows: Ints) -> pl.DataFrame:
 def corrected_posts(corpus: Corpus) -> Examples:
     """The corrections as examples, oldest first, each with its post's `_key` and `row`."""
     scheme, labels = teachable(corpus)
-    given = standing(corpus, scheme).filter(pl.col("label").is_in(labels))
+    given = standing(corpus, corpus.corrections, scheme).filter(pl.col("label").is_in(labels))
     posts = corpus.posts.select("text", "lang")[given["row"].to_numpy()]
     return Examples(posts.hstack(given.select("label", "_key", "row")), partial=True)
 
 
 def corrections_table(corpus: Corpus) -> pl.DataFrame:
     """A row for each correction: `text`, `label`, `scheme` and `corrected_at`, then the post's other columns."""
-    given = pl.concat([standing(corpus, scheme) for scheme in (SENTIMENT.name, CATEGORY)])
+    given = pl.concat([standing(corpus, corpus.corrections, scheme) for scheme in (SENTIMENT.name, CATEGORY)])
     posts = corpus.posts[given["row"].to_numpy()]
     when = pl.col("corrected_at").dt.to_string("%Y-%m-%dT%H:%M:%SZ")
     return beside(posts.select("text").hstack(given.select("label", "scheme", when)), posts.drop("text"))

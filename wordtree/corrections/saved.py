@@ -19,8 +19,8 @@ from wordtree.languages.translator import Translator
 from wordtree.read import Input, expand
 from wordtree.read.context import counted
 from wordtree.sentiment import Model
+from wordtree.sentiment.custom.loading import from_bytes
 from wordtree.sentiment.custom.model import OwnModel
-from wordtree.sentiment.custom.model_file import from_bytes, to_bytes
 
 
 def posts_among(inputs: Sequence[Input]) -> list[Input]:
@@ -30,13 +30,13 @@ def posts_among(inputs: Sequence[Input]) -> list[Input]:
 
 
 class SavedCorrections:
-    """`taught` is as it was when last read or changed here. Callers take turns to change it.
+    """`classifier` is as it was when last read or changed here. Callers take turns to change it.
 
     `places` go by the `_input` of the `rows`, and `origin` is the model that retraining starts from.
     """
 
     def __init__(self, places: Mapping[int, Place], origin: Model, rows: pl.DataFrame | None = None) -> None:
-        self.origin, self.taught = origin, Classifier(origin)
+        self.origin, self.classifier = origin, Classifier(origin)
         self.history: list[Version] = []
         self._origin_name = origin.digest if isinstance(origin, OwnModel) else origin.name
         self._is_alone = rows is None or "_input" not in rows
@@ -84,7 +84,7 @@ class SavedCorrections:
 
     def announce(self, verb: str = "Using") -> None:
         """Say what will make results differ from the model's own, and what cannot."""
-        count = self.taught.corrections.n_unique(["_key", "scheme"])
+        count = self.classifier.corrections.n_unique(["_key", "scheme"])
         used = [counted(count, "correction")] * bool(count)
         used += ["a retrained model"] * bool(self.versions)
         if used:
@@ -102,14 +102,14 @@ class SavedCorrections:
         in_use = [
             (number, each) for number, ledger in self._ledgers.items() for each in self._used_for(ledger)
         ]
-        before = self.history, self.taught
+        before = self.history, self.classifier
         self.history = list(history.values())
         if in_use != self._in_use:
             self._in_use = in_use
             self._use_models()
-        if not (corrections := self._corrections()).equals(self.taught.corrections):
-            self.taught = replace(self.taught, corrections=corrections)
-        return self.history != before[0] or self.taught is not before[1]
+        if not (corrections := self._corrections()).equals(self.classifier.corrections):
+            self.classifier = replace(self.classifier, corrections=corrections)
+        return self.history != before[0] or self.classifier is not before[1]
 
     def correct(self, scheme: str, key: int, label: str | None, copies: Sequence[int] = ()) -> None:
         """Give a post a label, or with None take it back, in every input that has it or one of its copies."""
@@ -119,7 +119,7 @@ class SavedCorrections:
 
     def adopt(self, model: OwnModel, held_back: HeldBack) -> None:
         """Use a retrained model from now on, for every input that has corrections."""
-        version, saved = Version(now(), False, self._origin_name), SavedModel(to_bytes(model), held_back)
+        version, saved = Version(now(), False, self._origin_name), SavedModel(model.to_bytes(), held_back)
         for ledger in self._ledgers.values():
             if any(ledger.saved.values()):
                 CorrectionsDatabase(ledger.place.write).adopt(version, saved)
@@ -179,7 +179,7 @@ class SavedCorrections:
                 model = retrained
             else:
                 own.append((retrained, keys))
-        self.taught = Classifier(model, self.taught.corrections, tuple(own))
+        self.classifier = Classifier(model, self.classifier.corrections, tuple(own))
 
     def _load(self, book: CorrectionsDatabase, version: Version) -> tuple[Model, SavedModel]:
         saved = book.model(version)

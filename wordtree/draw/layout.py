@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from wordtree.common.checkpoints import checkpoint
 from wordtree.draw.canvas import Span
-from wordtree.draw.captions import label_name, rest_of
-from wordtree.draw.palette import SIGNS, verdict
+from wordtree.draw.captions import rest_of
+from wordtree.index.schemes import scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.tree import DIRECTIONS, sides_of
 
@@ -168,19 +168,13 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Translator, 
 def _label(
     graph: "DiGraph[str]", name: str, parent: Mark, x: float, scale: Scale, say: Translator, edge: float
 ) -> Mark:
-    node, scheme = graph.nodes[name], graph.graph["scheme"]
+    node, scheme = graph.nodes[name], scheme_of(graph.graph)
     keep_end = node["side"] == "before"
-    ink, prevailing = verdict(scheme, node[scheme])
+    ink, prevailing = scheme.verdict(node[scheme.name])
     size = scale.font_size(node["count"])
     room = _LABEL_ROOM if graph[name] else max(_LEAST_LEAF_ROOM, edge - abs(x))
     label = Span(node["text"], size, ink, 600 if size >= 19 else 400).within(room, keep_end=keep_end)
-    sign = (
-        ""
-        if not prevailing
-        else SIGNS[prevailing]
-        if scheme == "sentiment"
-        else label_name(scheme, prevailing, say)
-    )
+    sign = scheme.sign(prevailing) or scheme.word_for(prevailing, say) if prevailing else ""
     parts = [say.number(node["count"]), sign][:: parent.outwards]
     count = Span(" ".join(parts).strip(), _COUNT_SIZE, "faint").within(130)
     mark = Mark(

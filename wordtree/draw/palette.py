@@ -1,9 +1,5 @@
 """Every colour, by name, in both themes. Red, grey and blue stay distinct for colour-blind readers."""
 
-from collections.abc import Mapping
-
-from wordtree.sentiment.scores import net_sentiment
-
 INKS = {
     "paper": ("#ffffff", "#15181d"),
     "text": ("#1a1e25", "#eef1f5"),
@@ -23,35 +19,6 @@ INKS = {
     "teal": ("#087683", "#55cddb"),
     "brown": ("#6e5340", "#c9a88e"),
 }
-# A sign beside the count says what the colour says.
-SIGNS = {"negative": "▼", "positive": "▲"}
-CLEAR = 0.25
-
-_EMOTIONS = {"anger": "negative", "disgust": "green", "fear": "violet", "joy": "amber", "sadness": "positive"}
-_CATEGORIES = ("positive", "amber", "green", "violet", "negative", "teal", "pink", "brown")
-_BLANKS = {"none": "neutral", "other": "neutral", "unscored": "unscored", "unlabelled": "unscored"}
-
-
-def inks_of(scheme: str, labels: Mapping[str, int]) -> dict[str, str]:
-    """The ink of each label of a scheme."""
-    if scheme == "sentiment":
-        return {label: label for label in labels}
-    named = _EMOTIONS if scheme == "emotion" else dict(zip(labels, _CATEGORIES, strict=False))
-    return {label: _BLANKS.get(label) or named[label] for label in labels}
-
-
-def verdict(scheme: str, counts: Mapping[str, int]) -> tuple[str, str | None]:
-    """The ink of a word with these counts, and the label that clearly prevails in it, if one does."""
-    if scheme == "sentiment":
-        net = net_sentiment(counts)
-        label = "positive" if net > 0 else "negative"
-        if abs(net) < CLEAR:
-            return "plain", None
-        return label if abs(net) >= 2 * CLEAR else f"leaning-{label}", label
-    label = max(counts, key=lambda each: -1 if each in _BLANKS else counts[each])
-    if label in _BLANKS or counts[label] < 0.4 * sum(counts.values()):
-        return "plain", None
-    return inks_of(scheme, counts)[label], label
 
 
 def colour(ink: str, theme: str) -> str:

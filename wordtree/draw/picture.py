@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from wordtree.draw import typeface
 from wordtree.draw.canvas import Canvas, Span, printable
-from wordtree.draw.captions import facts_of, label_name, mix_of, summary_of, title_of
+from wordtree.draw.captions import facts_of, mix_of, summary_of, title_of
 from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, SIDE_ROOM, Layout, Mark, lay_out
-from wordtree.draw.palette import SIGNS, inks_of
+from wordtree.index.schemes import Scheme, scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.options import Look
 
@@ -42,7 +42,7 @@ def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) ->
             )
             - 10
         )
-    description = f"{facts} · {mix_of(totals['scheme'], totals[totals['scheme']], say)}"
+    description = f"{facts} · {mix_of(scheme_of(totals), totals[totals['scheme']], say)}"
     return canvas.svg(width, y + margin, title, description, in_page=linker is not None)
 
 
@@ -60,12 +60,11 @@ def paint_tree(
 ) -> None:
     """Paint the keyword at the canvas's origin, and its branches around it."""
     totals = graph.graph
-    scheme, mirrored = totals["scheme"], totals["right_to_left"]
-    inks = inks_of(scheme, totals[scheme])
+    scheme, mirrored = scheme_of(totals), totals["right_to_left"]
     with canvas.group({"class": "wt-root"}):
         canvas.text(0, layout.root.size * 0.3, layout.root, anchor="middle", right_to_left=mirrored)
         width = max(layout.root.width, 84)
-        canvas.bar(-width / 2, 26, width, 6, _parts(totals[scheme], inks))
+        canvas.bar(-width / 2, 26, width, 6, scheme.parts(totals[scheme.name]))
         canvas.text(0, 50, Span(say("{n} hit|{n} hits", n=totals["hits"]), 13, "faint"), anchor="middle")
     for mark in layout.marks:
         node = graph.nodes[mark.node]
@@ -78,7 +77,7 @@ def paint_tree(
                 left, right = sorted((mark.x, mark.far_x))
                 height = mark.above + mark.below - FOOTNOTE_HEIGHT * len(mark.footnotes)
                 canvas.rect(left - 4, mark.y - mark.above, right - left + 8, height, None, 5)
-            _paint_mark(canvas, mark, _parts(node[scheme], inks), mirrored)
+            _paint_mark(canvas, mark, scheme.parts(node[scheme.name]), mirrored)
         if mark.footnotes:
             attributes = {"class": "wt-note"} | (linker(mark.node, True) if linker else {})
             with canvas.group(href=(href := attributes.pop("href", None)), attributes=attributes):
@@ -86,19 +85,17 @@ def paint_tree(
 
 
 def legend_rows(
-    scheme: str, counts: Mapping[str, int], say: Translator, room: float
+    scheme: Scheme, counts: Mapping[str, int], say: Translator, room: float
 ) -> list[list[tuple[str, Span]]]:
     """The ink and words of each entry of a legend, in rows that fit."""
     rows: list[list[tuple[str, Span]]] = [[]]
-    for label, ink in inks_of(scheme, counts).items():
-        if counts[label] or ink != "unscored":
-            sign = f" {SIGNS[label]}" if scheme == "sentiment" and label in SIGNS else ""
-            share = say.share(counts[label], sum(counts.values()))
-            name = Span(label_name(scheme, label, say), 13).within(200).text
-            entry = (ink, Span(f"{share} {name}{sign}", 13, "plain"))
-            if rows[-1] and legend_width([*rows[-1], entry]) > room:
-                rows.append([])
-            rows[-1].append(entry)
+    for label, ink in scheme.legend(counts).items():
+        share = say.share(counts[label], sum(counts.values()))
+        name = Span(scheme.word_for(label, say), 13).within(200).text
+        entry = (ink, Span(f"{share} {name} {scheme.sign(label)}".rstrip(), 13, "plain"))
+        if rows[-1] and legend_width([*rows[-1], entry]) > room:
+            rows.append([])
+        rows[-1].append(entry)
     return rows
 
 
@@ -117,7 +114,7 @@ def _paint_heading(
     canvas: Canvas, totals: Mapping[str, Any], title: str, facts: str, width: float, say: Translator
 ) -> float:
     room = width - 2 * MARGIN
-    rows = legend_rows(totals["scheme"], totals[totals["scheme"]], say, room)
+    rows = legend_rows(scheme_of(totals), totals[totals["scheme"]], say, room)
     heading = Span(printable(title), 24, "text", 600)
     beside = len(rows) == 1 and heading.width + 40 + legend_width(rows[0]) <= room
     y = _paint_lines(canvas, title, MARGIN - 12, width, heading)
@@ -137,10 +134,6 @@ def _paint_lines(
         y += style.size * 1.36
         canvas.text(MARGIN, y, style._replace(text=line))
     return y
-
-
-def _parts(counts: Mapping[str, int], inks: Mapping[str, str]) -> list[tuple[str, float]]:
-    return [(inks[label], count) for label, count in counts.items() if count]
 
 
 def _paint_mark(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirrored: bool) -> None:

@@ -11,9 +11,9 @@ from wcwidth import wcswidth
 
 from wordtree.draw.canvas import printable
 from wordtree.draw.captions import facts_of, mix_of, rest_of
-from wordtree.draw.palette import SIGNS, inks_of, verdict
 from wordtree.draw.typeface import shortened
 from wordtree.index.concordance import Lines
+from wordtree.index.schemes import SENTIMENT, scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.tree import sides_of
 
@@ -32,14 +32,14 @@ _SIDE_BY_SIDE = 110
 def tree_text(graph: "DiGraph[str]", columns: int, say: Translator) -> str:
     """The tree with colour codes: its sides face each other if there is room, or else one follows the other."""
     totals = graph.graph
-    scheme = totals["scheme"]
-    hits, inks = totals["hits"], inks_of(scheme, totals[scheme])
+    scheme = scheme_of(totals)
+    hits, inks = totals["hits"], scheme.inks
     bar = "".join(
-        _paint("━" * round(24 * count / hits), inks[label]) for label, count in totals[scheme].items()
+        _paint("━" * round(24 * count / hits), inks[label]) for label, count in totals[scheme.name].items()
     )
     heading = [
         printable(" · ".join(facts_of(totals, say))),
-        f"{bar} {printable(mix_of(scheme, totals[scheme], say))}",
+        f"{bar} {printable(mix_of(scheme, totals[scheme.name], say))}",
     ]
     sides = sides_of(graph)[::-1]
     room = (columns - 3) // 2 if len(sides) == 2 and columns >= _SIDE_BY_SIDE else columns - 1
@@ -89,14 +89,14 @@ def _aligned(lines: pl.DataFrame, columns: int, margin: int, middle: int) -> Ite
         before = shortened(_one_line(before).lstrip(), room, _cells, keep_end=True)
         match = shortened(_one_line(match), middle, _cells)
         after = shortened(_one_line(after).rstrip(), room + middle - _cells(match), _cells)
-        ink = label if label in SIGNS else "plain"
-        sign = _paint(SIGNS.get(label, "·" if label == "neutral" else "?"), ink)
+        ink = label if SENTIMENT.sign(label) else "plain"
+        sign = _paint(SENTIMENT.sign(label) or ("·" if label == "neutral" else "?"), ink)
         gap = " " * (bool(margin) + margin - _cells(place) + room - _cells(before))
         yield f"{sign} {_paint(place, 'faint') if place else ''}{gap}{before}{_paint(match, ink, bold=True)}{after}"
 
 
 def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Translator) -> Iterator[str]:
-    scheme, backwards = graph.graph["scheme"], side == "before"
+    scheme, backwards = scheme_of(graph.graph), side == "before"
     yield style(shortened(printable(graph.nodes[side]["text"]), room, _cells), bold=True)
     stack = _below(graph, side, "", say)
     while stack:
@@ -107,8 +107,8 @@ def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Translator) ->
         if note:
             parts.append(_paint(note, "faint"))
         else:
-            ink, prevailing = verdict(scheme, node[scheme])
-            count = say.number(node["count"]) + SIGNS.get(prevailing or "", "")
+            ink, prevailing = scheme.verdict(node[scheme.name])
+            count = say.number(node["count"]) + scheme.sign(prevailing)
             text = shortened(printable(node["text"]), left - len(count) - 2, _cells, keep_end=backwards)
             parts += [_paint(count, "faint"), _paint(text, ink, bold=node["count"] > 1)]
             left -= len(count) + _cells(text) + 3

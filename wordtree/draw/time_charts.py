@@ -1,12 +1,11 @@
 """Charts over time: how many posts there were, and how they felt."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from wordtree.draw.canvas import Canvas, Span
 from wordtree.draw.captions import mix_of
-from wordtree.draw.palette import inks_of
 from wordtree.languages.translator import Translator
 from wordtree.stats.statistics import Estimate, net_score
 from wordtree.stats.timeline import Bucket, Timeline
@@ -40,13 +39,13 @@ def paint_timeline(
     for place, bucket in enumerate(timeline.buckets):
         if not bucket.posts:
             continue
-        counts, x, y = bucket.mix[timeline.scheme], _LEFT + place * slot, floor
+        counts, x, y = bucket.mix[timeline.scheme.name], _LEFT + place * slot, floor
         summary = f"{say('{n} post|{n} posts', n=bucket.posts)} · {mix_of(timeline.scheme, counts, say)}"
         tooltip = f"{period_name(bucket, say)}: {summary}"
         with canvas.group({"class": "wt-bar"}, href=link(bucket) if link else None, tooltip=tooltip):
             canvas.rect(x, _TOP, slot, floor - _TOP, None)
             rise = max(scale, 1.5 / bucket.posts)
-            for ink, count in parts_of(timeline.scheme, counts):
+            for ink, count in timeline.scheme.parts(counts):
                 y -= count * rise
                 canvas.rect(x + (slot - thickness) / 2, y, thickness, count * rise, ink)
     _paint_dates(canvas, timeline, width, height, say)
@@ -116,11 +115,6 @@ def period_name(bucket: Bucket, say: Translator) -> str:
         ends = (str(each.year) if whole_years else _month(each, say) for each in (start, last))
         return " – ".join(dict.fromkeys(ends))
     return say.days(start.date(), last.date())
-
-
-def parts_of(scheme: str, counts: Mapping[str, int]) -> list[tuple[str, float]]:
-    """Counts by label, as `Canvas.bar` takes them."""
-    return [(ink, counts[label]) for label, ink in inks_of(scheme, counts).items() if counts[label]]
 
 
 def signed(net: float, say: Translator, decimals: int = 0) -> str:

@@ -9,8 +9,8 @@ import polars as pl
 
 from wordtree.common.arrays import Ints, bounds, run_starts, where
 from wordtree.common.checkpoints import checkpoint
-from wordtree.index.corpus import NO_TIME
 from wordtree.index.hits import Hits
+from wordtree.index.index import NO_TIME
 from wordtree.index.labels import own_columns
 from wordtree.index.match import END, next_words
 from wordtree.index.schemes import SENTIMENT

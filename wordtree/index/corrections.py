@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints
+from wordtree.index.index import Index
 from wordtree.sentiment import Model
 from wordtree.text.copies import fold
-
-if TYPE_CHECKING:
-    from wordtree.index.corpus import Corpus
 
 NO_CORRECTIONS = pl.DataFrame(
     schema={
@@ -36,37 +33,44 @@ class Classifier:
     own_models: tuple[tuple[Model, pl.Series], ...] = ()
     """Each with the keys of its posts. The first that has a post labels it."""
 
+    @property
+    def names(self) -> set[str]:
+        return {model.name for model in (self.model, *dict(self.own_models))}
 
-def rows_of(corpus: "Corpus", keys: Sequence[int] | pl.Series) -> Ints:
+    def has_models_of(self, other: "Classifier") -> bool:
+        return self.model is other.model and self.own_models is other.own_models
+
+
+def rows_of(index: Index, keys: Sequence[int] | pl.Series) -> Ints:
     """The rows that have these keys."""
-    wanted = corpus.posts["_key"].is_in(pl.Series(keys, dtype=pl.UInt64).implode())
-    return np.flatnonzero(wanted.to_numpy() & corpus.alive)
+    wanted = index.posts["_key"].is_in(pl.Series(keys, dtype=pl.UInt64).implode())
+    return np.flatnonzero(wanted.to_numpy() & index.alive)
 
 
-def families(corpus: "Corpus", rows: Ints) -> pl.DataFrame:
+def families(index: Index, rows: Ints) -> pl.DataFrame:
     """Some rows and their copies: each `row`, its `_key`, and the `family` of those that fold together."""
-    alike = pl.Series(corpus.signature).is_in(pl.Series(corpus.signature[rows]).implode())
-    kin = np.flatnonzero(alike.to_numpy() & corpus.alive)
-    family = fold(corpus.signature[kin], corpus.foldable[kin], corpus.time[kin], corpus.repost[kin])
-    table = pl.DataFrame({"row": kin, "_key": corpus.posts["_key"].gather(kin), "family": family})
+    alike = pl.Series(index.signature).is_in(pl.Series(index.signature[rows]).implode())
+    kin = np.flatnonzero(alike.to_numpy() & index.alive)
+    family = fold(index.signature[kin], index.foldable[kin], index.time[kin], index.repost[kin])
+    table = pl.DataFrame({"row": kin, "_key": index.posts["_key"].gather(kin), "family": family})
     return table.filter(np.isin(family, family[np.searchsorted(kin, rows)]))
 
 
-def standing(corpus: "Corpus", scheme: str) -> pl.DataFrame:
+def standing(index: Index, corrections: pl.DataFrame, scheme: str) -> pl.DataFrame:
     """The corrections that hold, oldest first: the latest in each family, with its post's `row` and `family`."""
-    given = corpus.corrections.filter(scheme=scheme)
-    found = given.join(families(corpus, rows_of(corpus, given["_key"])), on="_key")
+    given = corrections.filter(scheme=scheme)
+    found = given.join(families(index, rows_of(index, given["_key"])), on="_key")
     return found.sort("corrected_at", "_key").unique("family", keep="last", maintain_order=True)
 
 
-def overlay(corpus: "Corpus", scheme: str, labels: Sequence[str]) -> NDArray[np.uint8]:
+def overlay(index: Index, corrections: pl.DataFrame, scheme: str, labels: Sequence[str]) -> NDArray[np.uint8]:
     """Each row's corrected label, as its place in `labels`, or `UNCORRECTED`."""
-    codes = np.full(len(corpus.alive), UNCORRECTED, np.uint8)
-    given = corpus.corrections.filter(pl.col("label").is_in(labels), scheme=scheme)
+    codes = np.full(len(index.alive), UNCORRECTED, np.uint8)
+    given = corrections.filter(pl.col("label").is_in(labels), scheme=scheme)
     if given.height and len(codes):
-        kin = families(corpus, rows_of(corpus, given["_key"]))
+        kin = families(index, rows_of(index, given["_key"]))
         # A correction reaches only the copies in its own input, so that no label depends on what else is open.
-        inputs = corpus.posts["_input"].gather(kin["row"]) if "_input" in corpus.posts else given["_input"][0]
+        inputs = index.posts["_input"].gather(kin["row"]) if "_input" in index.posts else given["_input"][0]
         latest = (
             given.join(kin, on="_key").sort("corrected_at", "_key").unique(["family", "_input"], keep="last")
         )

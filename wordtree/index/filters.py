@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from wordtree.common.arrays import Ints
+from wordtree.common.clock import time_zone
 from wordtree.common.errors import WordtreeError
-from wordtree.index.corpus import NO_TIME, Corpus, plain_names
+from wordtree.index.corpus import Corpus
+from wordtree.index.index import NO_TIME, plain_names
 from wordtree.index.labels import find_column, plain_values
 from wordtree.index.match import find_keyword
 from wordtree.options import Filters
@@ -22,8 +23,8 @@ _MOST_ALSO, _MOST_STARS = 20, 200
 _MICROSECOND = timedelta(microseconds=1)
 
 
-def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
-    """Those of the rows that pass. Filters that need the model go last, when fewest rows are left."""
+def apply_filters(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
+    """Those of the rows that pass, but for `among`: see `hits.passing`. Those that need the model go last."""
     zone = time_zone(filters.tz)
     rows = rows[corpus.alive[rows]]
     if filters.since or filters.until:
@@ -72,15 +73,6 @@ def _matching(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
             matching = corpus.rows_at(find_keyword(corpus, either_of(map(parse_keyword, keywords)))[0])
             rows = rows[np.isin(rows, matching) == wanted]
     return rows
-
-
-def time_zone(name: str) -> tzinfo:
-    try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise WordtreeError(
-            f"There is no time zone {name[:60]!r}. Try one such as America/Sao_Paulo."
-        ) from None
 
 
 def moment(microseconds: int, zone: tzinfo = UTC) -> datetime:

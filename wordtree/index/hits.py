@@ -7,16 +7,20 @@ from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.common.errors import NoHitsError, WordtreeError
-from wordtree.index.corpus import NO_AUTHOR, NO_TIME, Corpus
-from wordtree.index.filters import passing
+from wordtree.index.corpus import Corpus
+from wordtree.index.filters import apply_filters
 from wordtree.index.hit_filters import are_near, are_statements
+from wordtree.index.index import NO_AUTHOR, NO_TIME
 from wordtree.index.match import continues, find_keyword
 from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.index.towards import feeling_towards
 from wordtree.options import Counting, Filters
+from wordtree.options.query import search_in
 from wordtree.text.copies import fold
 from wordtree.text.keyword import Keyword, parse_keyword, phrase_keys
 from wordtree.text.words import POST_BREAK, SENTENCE_BREAK
+
+_MOST_AMONG = 10
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,23 @@ def _filtered(hits: Hits) -> Hits:
     if counting.statements and len(hits):
         hits = hits.only(are_statements(corpus, hits.first, hits.last, corpus.languages(hits.rows)))
     return hits
+
+
+def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
+    """Those of the rows that pass the filters."""
+    if len(filters.among) > _MOST_AMONG:
+        raise WordtreeError(f"The filters take at most {_MOST_AMONG} --among. Try fewer.")
+    for search in map(search_in, filters.among):
+        if search.keyword is None:
+            found = passing(corpus, np.arange(corpus.posts.height), search.filters)
+        else:
+            unfolded = replace(search.counting, count_copies=True)
+            try:
+                found = find_hits(corpus, parse_keyword(search.keyword), search.filters, unfolded).rows
+            except NoHitsError:
+                found = rows[:0]
+        rows = rows[np.isin(rows, found)]
+    return apply_filters(corpus, rows, filters)
 
 
 def select_posts(corpus: Corpus, rows: Ints, filters: Filters, *, count_copies: bool) -> tuple[Ints, Ints]:

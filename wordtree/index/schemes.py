@@ -1,16 +1,32 @@
-"""Schemes of labels. Each hit has one label of a scheme, and every node counts its hits by label."""
+"""Ways of colouring. Each hit has one label of a scheme, and every node counts its hits by label."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wordtree.common.cached import cached
+from wordtree.languages.translator import Translator
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores
+from wordtree.sentiment.scores import net_sentiment
 
 MAX_CATEGORIES = 8
 CATEGORY = "category"
+# A sign beside the count says what the colour says.
+SIGNS = {"negative": "▼", "positive": "▲"}
+CLEAR = 0.25
+_CATEGORY_INKS = ("positive", "amber", "green", "violet", "negative", "teal", "pink", "brown")
+_EMOTION_INKS = {
+    "anger": "negative",
+    "disgust": "green",
+    "fear": "violet",
+    "joy": "amber",
+    "sadness": "positive",
+}
+_BLANK_INKS = {"none": "neutral", "other": "neutral", "unscored": "unscored", "unlabelled": "unscored"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,35 @@ class Scheme:
 
     name: str
     labels: tuple[str, ...]
+    colours: tuple[str, ...]
+    """The names of inks in `draw.palette`, for the labels in order. A label that says nothing has its own."""
+
+    @cached
+    def inks(self) -> dict[str, str]:
+        named = dict(zip(self.labels, self.colours, strict=False))
+        return {label: _BLANK_INKS.get(label) or named[label] for label in self.labels}
+
+    def parts(self, counts: Mapping[str, int]) -> list[tuple[str, float]]:
+        """Counts by label, as the inks and sizes of a bar's parts."""
+        return [(ink, counts[label]) for label, ink in self.inks.items() if counts[label]]
+
+    def legend(self, counts: Mapping[str, int]) -> dict[str, str]:
+        """The ink of each label that needs explaining."""
+        return {label: ink for label, ink in self.inks.items() if counts[label] or ink != "unscored"}
+
+    def verdict(self, counts: Mapping[str, int]) -> tuple[str, str | None]:
+        """The ink of a word with these counts, and the label that clearly prevails in it, if one does."""
+        label = max(counts, key=lambda each: -1 if each in _BLANK_INKS else counts[each])
+        if label in _BLANK_INKS or counts[label] < 0.4 * sum(counts.values()):
+            return "plain", None
+        return self.inks[label], label
+
+    def sign(self, label: str | None) -> str:
+        return ""
+
+    def word_for(self, label: str, say: Translator) -> str:
+        """A label as it is shown. The user's own categories are never translated."""
+        return label if self.name == CATEGORY and label not in ("other", "unlabelled") else say(label)
 
     def counts(self, codes: NDArray[np.uint8]) -> dict[str, int]:
         return dict(zip(self.labels, np.bincount(codes, minlength=len(self.labels)).tolist(), strict=True))
@@ -33,8 +78,31 @@ class Scheme:
         ).to_numpy()
 
 
-SENTIMENT = Scheme("sentiment", SENTIMENTS)
-EMOTION = Scheme("emotion", (*EMOTIONS, "none", "unscored"))
+class _Polarities(Scheme):
+    """Labels on a scale, so a word's colour goes by their net."""
+
+    net = staticmethod(net_sentiment)
+
+    def verdict(self, counts: Mapping[str, int]) -> tuple[str, str | None]:
+        net = self.net(counts)
+        label = "positive" if net > 0 else "negative"
+        if abs(net) < CLEAR:
+            return "plain", None
+        return label if abs(net) >= 2 * CLEAR else f"leaning-{label}", label
+
+    def sign(self, label: str | None) -> str:
+        return SIGNS.get(label or "", "")
+
+
+SENTIMENT = _Polarities("sentiment", SENTIMENTS, SENTIMENTS)
+EMOTION = Scheme("emotion", (*EMOTIONS, "none", "unscored"), tuple(map(_EMOTION_INKS.__getitem__, EMOTIONS)))
+
+
+def scheme_of(totals: Mapping[str, Any]) -> Scheme:
+    """The scheme that colours a tree, from its graph's totals."""
+    name = totals["scheme"]
+    known = {each.name: each for each in (SENTIMENT, EMOTION)}
+    return known.get(name) or Scheme(name, tuple(totals[name]), _CATEGORY_INKS)
 
 
 def strongest_emotion(scores: Scores) -> NDArray[np.uint8]:
@@ -48,4 +116,4 @@ def category_scheme(values: Sequence[str]) -> Scheme:
     """Colours for the first few of some categories, and `other` for the rest."""
     named = sorted(value for value in values[:MAX_CATEGORIES] if value not in ("other", "unlabelled"))
     rest = ["other"] if len(values) > len(named) else []
-    return Scheme(CATEGORY, (*named, *rest, "unlabelled"))
+    return Scheme(CATEGORY, (*named, *rest, "unlabelled"), _CATEGORY_INKS)

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import polars as pl
 
+from wordtree.api.recorder import Recorder
 from wordtree.common.errors import WordtreeError
-from wordtree.index.corpus import Corpus
-from wordtree.index.match import find_keyword
-from wordtree.index.segment import Segment, make_segment
 from wordtree.live.source import Delivery, SourceRunner
 from wordtree.read.context import ReadContext
 from wordtree.read.envelopes import Found
@@ -20,7 +17,6 @@ from wordtree.read.posts.identity import IS_POST
 from wordtree.read.posts.matching import Matcher
 from wordtree.read.posts.table import NO_WALL, finish, joined
 from wordtree.read.records.payloads import PayloadReader, found_in
-from wordtree.store.segments import only
 from wordtree.text.keyword import Keyword
 
 _CLOCK_ERROR = timedelta(minutes=2)
@@ -45,13 +41,15 @@ class Intake:
         self._reading = ReadContext(name=runner.source.name, place="item", digest=secrets.randbits(64))
         self._matcher: Matcher | None = None
 
-    def read(self, deliveries: Sequence[Delivery], now: float, held: Corpus) -> Arrival:
+    def read(self, deliveries: Sequence[Delivery], now: float, recorder: Recorder) -> Arrival:
         batches = self._rows([found for each in deliveries for it in each.payloads for found in found_in(it)])
         retracted: set[int] = set()
         for delivery in deliveries:
             if (rows := delivery.posts) is not None:
                 retracted -= set(rows["_key"]) if retracted else set()
-                rows = self._without_known(rows, held) if self.runner.source.local and rows.height else rows
+                rows = (
+                    self._without_known(rows, recorder) if self.runner.source.local and rows.height else rows
+                )
                 batches += [] if delivery.again else [rows]
             retracted.update(delivery.retracted)
         rows = joined(batches)
@@ -73,8 +71,9 @@ class Intake:
             self.runner.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
             return []
 
-    def _without_known(self, rows: pl.DataFrame, held: Corpus) -> pl.DataFrame:
+    def _without_known(self, rows: pl.DataFrame, recorder: Recorder) -> pl.DataFrame:
         """The user's own rows, each as the post that it is if that came before, unless that has been removed."""
+        held = recorder.corpus
         if self._matcher is None or len(self._matcher) > len(held.alive) + _REMEMBERED:
             self._matcher = Matcher([held.posts.filter(held.alive)], growing=True)
         # Only these would have been stored, so only these can keep in step with what was.
@@ -99,20 +98,3 @@ class Intake:
             time = pl.when(is_off).then(seen).when(time > now + _CLOCK_ERROR).then(now).otherwise(time)
         unwritten = pl.when(pl.col("created_at").is_null()).then(pl.lit(NO_WALL).cast(posts.schema["_wall"]))
         return posts.with_columns(created_at=time, _wall=unwritten.otherwise("_wall"))
-
-
-def wanted(posts: pl.DataFrame, keyword: Keyword, held: Corpus) -> Segment | None:
-    """The posts that match, tokenised and scored, and any edit that takes the keyword out of one of them."""
-    if not posts.height:
-        return None
-    keys = posts["_key"]
-    edits = keys.is_in(held.posts["_key"].filter(held.posts["_key"].is_in(keys.implode())).implode())
-    likely = keys.is_in(keys.filter(keyword.may_match(posts["text"])).implode())
-    posts, edits = posts.filter(likely | edits), edits.filter(likely | edits)
-    if not posts.height:
-        return None
-    segment = make_segment(posts, held.model)
-    alone = Corpus(held.model).extended([segment])
-    matching = posts["_key"].gather(np.unique(alone.rows_at(find_keyword(alone, keyword)[0])))
-    kept = (posts["_key"].is_in(matching.implode()) | edits).to_numpy()
-    return only(segment, kept) if kept.any() else None

@@ -12,19 +12,16 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from wordtree.api.alerts import Alert, alerts_in, listed, recent_in
 from wordtree.api.posts import Posts
-from wordtree.common.arrays import run_starts
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.common.progress import log
-from wordtree.index.corpus import Corpus
-from wordtree.index.hits import Hits, find_hits
 from wordtree.languages.translator import Translator
 from wordtree.live import http, webhook
-from wordtree.live.alerts import HISTORY, Alert, find_alerts, listed, rising_branches
 from wordtree.live.monitor import Monitor
-from wordtree.options import Counting, Filters, Look
+from wordtree.options import Look
 from wordtree.options.live import Notifying, Window, file_stem, seconds
-from wordtree.sentiment.scores import NEGATIVE, POSITIVE
+from wordtree.options.query import Query
 from wordtree.store.sources import ALERTS, Bookmark
 from wordtree.text.keyword import Keyword
 
@@ -43,16 +40,16 @@ class Plan:
     folder: Path
 
     @classmethod
-    def of(cls, telling: Notifying) -> "Plan":
-        url = telling.webhook or os.environ.get("WORDTREE_WEBHOOK")
+    def of(cls, notifying: Notifying) -> "Plan":
+        url = notifying.webhook or os.environ.get("WORDTREE_WEBHOOK")
         plan = cls(
             http.address(url, "the webhook") if url else None,
-            None if telling.digest.lower() == "never" else seconds("digest", telling.digest),
-            Window.of("snapshot_every", telling.snapshot_every),
-            Path(telling.snapshots).expanduser(),
+            None if notifying.digest.lower() == "never" else seconds("digest", notifying.digest),
+            Window.of("snapshot_every", notifying.snapshot_every),
+            Path(notifying.snapshots).expanduser(),
         )
         try:
-            if telling.snapshot_every:
+            if notifying.snapshot_every:
                 plan.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise WordtreeError(
@@ -68,13 +65,13 @@ class Notifier:
     """
 
     def __init__(
-        self, monitor: Monitor, plan: Plan, view: Mapping[str, Any], shown: Callable[[], Corpus]
+        self, monitor: Monitor, plan: Plan, view: Mapping[str, Any], shown: Callable[[], Posts]
     ) -> None:
         self.monitor, self.plan, self.view, self._shown = monitor, plan, dict(view), shown
         self.alerts: deque[Alert] = deque(maxlen=20)
         self._say = Translator(Look.pick(view).locale)
         self._stop = threading.Event()
-        self._memory = dict(monitor.bookmarks.get(ALERTS, Bookmark()).cursor)
+        self._memory = dict(monitor.recorder.bookmarks.get(ALERTS, Bookmark()).cursor)
         # Another source or keyword has another usual range.
         watched = sorted([runner.source.name for runner in monitor.runners]) + [
             each.text for each in monitor.keywords
@@ -85,7 +82,7 @@ class Notifier:
         self._snapped = (time.monotonic(), 0)
 
     def start(self) -> None:
-        threading.Thread(target=self._run, name="teller", daemon=True).start()
+        threading.Thread(target=self._run, name="notifier", daemon=True).start()
 
     def stop(self) -> None:
         self._stop.set()
@@ -115,26 +112,24 @@ class Notifier:
             )
         ]
         for keyword in self.monitor.keywords:
-            hits = self._hits(keyword, since - HISTORY)
-            recent = hits.corpus.time[hits.rows] >= since * 1e6 if hits else None
-            if hits is None or recent is None or not recent.any():
+            recent = recent_in(self._shown(), Query.of(keyword.text, self.view), since)
+            if recent is None:
                 lines.append(say("“{keyword}”: no posts.", keyword=keyword.text))
                 continue
-            rows = hits.rows[recent]
-            labels = hits.corpus.labels(rows[run_starts(rows)])
+            total = sum(recent.sentiment.values())
             negative, positive = (
-                say.share(int((labels == code).sum()), len(labels)) for code in (NEGATIVE, POSITIVE)
+                say.share(recent.sentiment[each], total) for each in ("negative", "positive")
             )
-            posts = say("{n} post|{n} posts", n=len(labels))
+            posts = say("{n} post|{n} posts", n=total)
             english = "“{keyword}”: {posts}, {negative} negative and {positive} positive."
             totals = say(english, keyword=keyword.text, posts=posts, negative=negative, positive=positive)
-            lines.append(f"{totals} {listed(rising_branches(hits, recent, ~recent), say)}".strip())
+            lines.append(f"{totals} {listed(recent.branches, say)}".strip())
         lines += [
             f"{runner.source.name}: {runner.words.said(say)}"
             for runner in self.monitor.runners
             if runner.state in ("stopped", "waiting") and runner.words
         ]
-        if gaps := sum(gap.end > since for gap in self.monitor.gaps):
+        if gaps := sum(gap.end > since for gap in self.monitor.recorder.gaps):
             lines.append(say("{n} gap in collection|{n} gaps in collection", n=gaps) + ".")
         return "\n".join(lines)
 
@@ -145,20 +140,9 @@ class Notifier:
             except WordtreeError as error:
                 log.warning("%s", error)
 
-    def _hits(self, keyword: Keyword, since: float) -> Hits | None:
-        start = datetime.fromtimestamp(since, UTC).isoformat()
-        with suppress(NoHitsError):
-            return find_hits(
-                self._shown(),
-                keyword,
-                Filters.pick(self.view | {"since": start}),
-                Counting.pick(self.view),
-            )
-        return None
-
     def _check(self, keyword: Keyword, now: float) -> None:
-        hits = self._hits(keyword, now - HISTORY)
-        for alert in find_alerts(hits, now, self._memory["began"], self.monitor.gaps) if hits else ():
+        query, gaps = Query.of(keyword.text, self.view), self.monitor.recorder.gaps
+        for alert in alerts_in(self._shown(), query, now, self._memory["began"], gaps):
             name = f"{alert.kind} {alert.keyword}"
             if now - self._memory["alerted"].get(name, 0) > _QUIET_AFTER_ALERT:
                 self._remember(alerted=self._memory["alerted"] | {name: now})
@@ -178,7 +162,7 @@ class Notifier:
 
     def _snapshot(self, keyword: Keyword, now: float) -> None:
         with suppress(NoHitsError):
-            tree = Posts(self._shown(), defaults=self.view).draw(keyword.text)
+            tree = self._shown().draw(keyword.text, **self.view)
             stem = f"{file_stem(keyword.text)}-{datetime.fromtimestamp(now, UTC):%Y%m%d-%H%M%S}"
             names = (self.plan.folder / f"{stem}{f'_{n}' * (n > 1)}.svg" for n in count(1))
             tree.save(next(name for name in names if not name.exists()))

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from wordtree.options import Group, option
+from wordtree.common.errors import WordtreeError
+from wordtree.options import Counting, Filters, Group, Look, option
 
+MAX_GROUPS = 4
 _SOURCES_NAMED = 6
 
 
@@ -46,6 +48,18 @@ class Comparing(Group):
 class Naming(Group):
     heading = "What is compared"
     name: str | None = option(None, "What to call these posts beside others.", "TEXT")
+
+
+_SHARED = (Presentation, Look, Counting, Filters)
+REPORT_GROUPS, TRENDS_GROUPS, COMPARE_GROUPS = ((own, *_SHARED) for own in (Reporting, Trending, Comparing))
+
+
+def check_count(groups: int) -> None:
+    if not 2 <= groups <= MAX_GROUPS:
+        raise WordtreeError(
+            f"A comparison takes two to four groups, not {groups}. "
+            "Try -k A -k B, --by COLUMN, --split DAY, or two files."
+        )
 
 
 def source_of(inputs: Sequence[str]) -> str:

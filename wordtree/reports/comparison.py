@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from wordtree.languages.translator import Translator
-from wordtree.options import Group, Look, Shape
-from wordtree.options.reports import Comparing, Naming
+from wordtree.options import Look, Shape
+from wordtree.options.reports import COMPARE_GROUPS, Comparing, Naming
 from wordtree.reports.groups import split
-from wordtree.reports.question import SHARED_GROUPS, Question, Searchable
+from wordtree.reports.question import Question, Searchable
 from wordtree.reports.render.contents import comparison_document
 from wordtree.reports.render.document import Document, Link
 from wordtree.reports.render.findings import verdict_of
@@ -18,7 +18,6 @@ from wordtree.reports.result import Analysis, totals_data
 from wordtree.stats.comparison import Contrast, Pair
 from wordtree.stats.profile import Depth
 
-COMPARE_GROUPS: tuple[type[Group], ...] = (Comparing, *SHARED_GROUPS)
 _TEST = ("t", "p", "df", "difference", "interval", "effect_size", "significant", "both", "tested")
 
 

@@ -10,18 +10,16 @@ import polars as pl
 from wordtree.common.arrays import Ints, bounds, number
 from wordtree.common.errors import WordtreeError
 from wordtree.index.corpus import Corpus
-from wordtree.index.filters import passing
+from wordtree.index.hits import passing
 from wordtree.index.labels import find_column, plain_values
 from wordtree.languages.translator import Translator
 from wordtree.options import Filters
-from wordtree.options.reports import Comparing
+from wordtree.options.reports import MAX_GROUPS, Comparing, check_count
 from wordtree.reports.question import Question, Searchable
 from wordtree.stats.comparison import Contrast
 from wordtree.stats.profile import Profile
 from wordtree.stats.selection import select
 from wordtree.text.keyword import Keyword
-
-MAX_GROUPS = 4
 
 
 def split(
@@ -55,14 +53,6 @@ def split(
     if periods:
         return Contrast([_of_period(question, corpus, keyword, each) for each in periods], count_copies), []
     return Contrast([question.profile(corpus, each) for each in question.keywords], count_copies), []
-
-
-def check_count(groups: int) -> None:
-    if not 2 <= groups <= MAX_GROUPS:
-        raise WordtreeError(
-            f"A comparison takes two to four groups, not {groups}. "
-            "Try -k A -k B, --by COLUMN, --split DAY, or two files."
-        )
 
 
 def _halves(split: str) -> tuple[str, ...]:

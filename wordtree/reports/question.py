@@ -10,7 +10,8 @@ from wordtree.common.arrays import Ints, ranges
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits
-from wordtree.options import Counting, Filters, Group, Look
+from wordtree.options import Group, Look
+from wordtree.options.query import OF_HITS, Query
 from wordtree.options.reports import Presentation
 from wordtree.reports.render.method import Origin
 from wordtree.stats.bag import Wanted
@@ -18,20 +19,14 @@ from wordtree.stats.profile import Depth, Profile
 from wordtree.stats.selection import select
 from wordtree.text.keyword import Keyword, parse_keyword
 
-SHARED_GROUPS: tuple[type[Group], ...] = (Presentation, Look, Counting, Filters)
-
-
-# The options that mean nothing without a keyword.
-OF_HITS = Counting.declared().keys() - {"count_copies"}
-
 
 class Searchable(Protocol):
     """The part of `wordtree.Posts` that an analysis uses."""
 
     @property
     def corpus(self) -> Corpus: ...
-    def corpus_about(self, keywords: Sequence[Keyword], counting: Counting | None = None) -> Corpus: ...
-    def search(self, keyword: str, options: Mapping[str, Any]) -> Hits: ...
+    def corpus_about(self, keywords: Sequence[Keyword], query: Query) -> Corpus: ...
+    def search(self, query: Query) -> Hits: ...
     def with_defaults(self, options: Mapping[str, Any], *groups: type[Group]) -> dict[str, Any]: ...
     def __len__(self) -> int: ...
 
@@ -41,15 +36,13 @@ class Question:
         self, posts: Searchable, keywords: Sequence[str], options: Mapping[str, Any], depth: Depth
     ) -> None:
         self.posts, self.options = posts, options
-        self.filters, self.counting, self.look = (
-            Filters.pick(options),
-            Counting.pick(options),
-            Look.pick(options),
-        )
+        # A report's `rows` are its own, and do not suit the page that a link leads to.
+        self.query, self.look = Query.of(None, {**options, "rows": None}), Look.pick(options)
+        self.filters, self.counting = self.query.filters, self.query.counting
         self.keywords = [parse_keyword(each) for each in keywords]
-        telling = Presentation.pick(options)
-        self.wanted = Wanted(self.keywords, telling.show_authors)
-        self.depth = replace(depth, tz=self.filters.tz, terms=telling.terms)
+        presentation = Presentation.pick(options)
+        self.wanted = Wanted(self.keywords, presentation.show_authors)
+        self.depth = replace(depth, tz=self.filters.tz, terms=presentation.terms)
         if not keywords and (needless := self.counting.changed().keys() & OF_HITS):
             raise WordtreeError(
                 f"--{min(needless).replace('_', '-')} is about a keyword's hits. Give one with -k."
@@ -57,7 +50,7 @@ class Question:
 
     def corpus_of(self, posts: Searchable) -> Corpus:
         """An index that has at least the posts that the keywords may match."""
-        return posts.corpus_about(self.keywords, self.counting) if self.keywords else posts.corpus
+        return posts.corpus_about(self.keywords, self.query) if self.keywords else posts.corpus
 
     def profile(
         self,
@@ -73,7 +66,9 @@ class Question:
             forms = np.unique(corpus.words[ranges(hits.first, hits.last - hits.first + 1)])
             wanted = replace(wanted, forms=corpus.keys["key"].gather(forms).to_list())
         typed = keyword.text if keyword else None
-        return Profile(name or typed or "", selection, wanted, self.depth, {"q": typed} | search)
+        query = replace(self.query, keyword=typed).where(**search)
+        by_words = not name or bool(search.keys() & {"where", "lang"})
+        return Profile(name or typed or "", selection, wanted, self.depth, query, by_words)
 
     def refuse_empty(self, profiles: Sequence[Profile]) -> None:
         """Raise `NoHitsError` if there is not one post among them all."""
@@ -82,13 +77,13 @@ class Question:
         if not len(self.posts):
             raise NoHitsError("There are no posts yet. Add some, and try again.")
         if len(self.keywords) == 1:
-            self.posts.search(self.keywords[0].text, self.options)  # its error says why, and suggests others
+            self.posts.search(
+                replace(self.query, keyword=self.keywords[0].text)
+            )  # its error says why, and suggests others
         if len(self.keywords) > 1:
             raise NoHitsError("No hits for any of the keywords. Try others, or fewer conditions.")
         raise NoHitsError("No posts meet these conditions. Try fewer.")
 
     def origin(self, *others: Searchable) -> Origin:
         total = sum(map(len, (self.posts, *others)))
-        return Origin(
-            Presentation.pick(self.options).source, total, self.filters.changed() | self.counting.changed()
-        )
+        return Origin(Presentation.pick(self.options).source, total, self.query)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wordtree.common.errors import WordtreeError
-from wordtree.options import Group, Shape
-from wordtree.options.reports import Reporting
+from wordtree.options import Shape
+from wordtree.options.reports import REPORT_GROUPS, Reporting
 from wordtree.reports.comparison import pair_data
-from wordtree.reports.question import SHARED_GROUPS, Question, Searchable
+from wordtree.reports.question import Question, Searchable
 from wordtree.reports.render.contents import report_document
 from wordtree.reports.render.document import Document, Link
 from wordtree.reports.render.findings import findings_of
@@ -16,7 +16,6 @@ from wordtree.stats.comparison import Contrast
 from wordtree.stats.profile import Depth, Profile
 
 MAX_KEYWORDS = 12
-REPORT_GROUPS: tuple[type[Group], ...] = (Reporting, *SHARED_GROUPS)
 
 
 def report(posts: Searchable, keywords: Sequence[str], options: Mapping[str, Any]) -> "Report":

@@ -6,13 +6,13 @@ import shutil
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from click import unstyle
 
 from wordtree.common.checkpoints import checkpoint
 from wordtree.common.errors import WordtreeError
-from wordtree.common.files import format_of, write_file
+from wordtree.common.files import REPORT_FORMATS, format_of, write_file
 from wordtree.draw import convert
 from wordtree.languages.translator import Translator
 from wordtree.options import Look
@@ -21,7 +21,8 @@ from wordtree.reports.render.document import Document, Link
 from wordtree.stats.profile import Profile
 from wordtree.stats.statistics import Estimate
 
-FORMATS = ("svg", "html", "pdf", "png", "json")
+if TYPE_CHECKING:
+    from markupsafe import Markup
 
 
 class Analysis(ABC):
@@ -59,7 +60,13 @@ class Analysis(ABC):
                 return convert.to_png(sheets.to_svg(self.document(), self.say, fixed))
             case "json":
                 return (json.dumps(self.to_dict(), ensure_ascii=False, allow_nan=False) + "\n").encode()
-        raise WordtreeError(f"This cannot be written as {format!r}. Try one of {', '.join(FORMATS)}.")
+        raise WordtreeError(f"This cannot be written as {format!r}. Try one of {', '.join(REPORT_FORMATS)}.")
+
+    def to_article(self, link: Link) -> "Markup":
+        """As part of a web page, in which each term, bar and panel leads to its posts."""
+        from wordtree.reports.render.markup import to_article
+
+        return to_article(self.document(link), self.say)
 
     def to_text(self, columns: int | None = None) -> str:
         """For a terminal, with colour codes."""
@@ -67,7 +74,7 @@ class Analysis(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it in the format that the file's extension names."""
-        write_file(Path(path), self.to_bytes(format_of(Path(path), FORMATS)))
+        write_file(Path(path), self.to_bytes(format_of(Path(path), REPORT_FORMATS)))
 
     def _text_document(self) -> Document:
         return self.document()
@@ -82,7 +89,7 @@ class Analysis(ABC):
 def totals_data(profile: Profile) -> dict[str, Any]:
     """How many posts there are, and how they feel. `mean` is that of their scores: -1, 0 and 1."""
     totals = {
-        "keyword": profile.search["q"],
+        "keyword": profile.query.keyword,
         "posts": len(profile.selection),
         "copies": profile.selection.copies,
     }

@@ -1,12 +1,11 @@
 """Trends: what the posts are about, and what is changing."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
-from wordtree.options import Group
-from wordtree.options.reports import Trending
-from wordtree.reports.question import SHARED_GROUPS, Question, Searchable
+from wordtree.common.cached import cached
+from wordtree.options.reports import TRENDS_GROUPS, Trending
+from wordtree.reports.question import Question, Searchable
 from wordtree.reports.render.contents import trends_document
 from wordtree.reports.render.document import Document, Link
 from wordtree.reports.render.figures import why_no_hot_terms
@@ -16,8 +15,6 @@ from wordtree.stats.profile import Depth, Profile
 from wordtree.stats.selection import select
 from wordtree.stats.terms import Term
 
-TRENDS_GROUPS: tuple[type[Group], ...] = (Trending, *SHARED_GROUPS)
-
 
 def trends(posts: Searchable, keyword: str | None, options: Mapping[str, Any]) -> "Trends":
     """The trends of all the posts, or of those with a keyword. Raises `NoHitsError` if there are none."""
@@ -25,7 +22,7 @@ def trends(posts: Searchable, keyword: str | None, options: Mapping[str, Any]) -
     trending = Trending.pick(options)
     depth = Depth(topics=trending.topics, latest=trending.latest)
     question = Question(posts, [] if keyword is None else [keyword], options, depth)
-    # The whole index: the other posts are what a keyword's company is measured against.
+    # The whole index: the other posts are what a keyword's collocates are measured against.
     profile = question.profile(posts.corpus, next(iter(question.keywords), None))
     question.refuse_empty([profile])
     return Trends(question, profile)
@@ -49,7 +46,7 @@ class Trends(Analysis):
     def _document(self, link: Link | None) -> Document:
         return trends_document(self._profile, *self._collocations, self._question.origin(), self.say, link)
 
-    @cached_property
+    @cached
     def _collocations(self) -> tuple[list[Term], list[Term]]:
         question, selection = self._question, self._profile.selection
         if selection.hits is None:

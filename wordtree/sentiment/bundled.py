@@ -1,5 +1,6 @@
 """The small model that comes with Wordtree."""
 
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -40,3 +41,8 @@ class BundledModel:
     def scores(self, logits: Floats, scored: Mask) -> Scores:
         others = sigmoid(logits[:, 3:])
         return Scores.of(softmax(logits[:, :3]), others[:, :-1], others[:, -1], scored)
+
+
+@cache
+def bundled_model() -> BundledModel:
+    return BundledModel()

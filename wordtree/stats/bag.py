@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from wordtree.common.arrays import Ints, Mask, run_starts, tally
+from wordtree.common.cached import cached
 from wordtree.stats.handles import SOMEONE, private_words
 from wordtree.stats.selection import Selection, positions_of
 from wordtree.text.keyword import ANY, Keyword, matching_keys
@@ -67,7 +67,7 @@ class Bag:
         self.joined: Mask = corpus.break_after[self.positions] == NO_BREAK
         """Whether a word's sentence goes on after it."""
 
-    @cached_property
+    @cached
     def _terms(self) -> tuple[Ints, Ints, Ints]:
         """The codes of the terms in order, and the term and post of each use of one."""
         words, content = self.words + 1, self.content[self.words]
@@ -86,14 +86,14 @@ class Bag:
         distinct, terms = np.unique(codes, return_inverse=True)
         return distinct, terms, self.posts[np.concatenate([ones, twos, threes])]
 
-    @cached_property
+    @cached
     def _in_posts(self) -> tuple[Ints, Ints]:
         _, terms, posts = self._terms
         pairs = np.sort(terms << 32 | posts)
         pairs = pairs[run_starts(pairs)]
         return pairs >> 32, pairs & 0xFFFFFFFF
 
-    @cached_property
+    @cached
     def parts(self) -> Ints:
         """The three words of each term, with -1 for those that it lacks."""
         shifts = np.array([2 * _BITS, _BITS, 0])

@@ -1,4 +1,4 @@
-"""The company that a keyword keeps: the words found near it, and the words that keep the same company."""
+"""Collocations: the words found near a keyword, and the words that have the same neighbours."""
 
 import numpy as np
 

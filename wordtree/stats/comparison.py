@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
 from wordtree.common.arrays import Ints, Mask, tally
+from wordtree.common.cached import cached
 from wordtree.stats.contrast import marked_terms
 from wordtree.stats.profile import Profile
 from wordtree.stats.selection import Selection
@@ -51,23 +51,23 @@ class Contrast:
     identities: Ints | None = None
     """Where two rows may be one post, as when files overlap, a number for each row that is the same for both."""
 
-    @cached_property
+    @cached
     def filled(self) -> list[Profile]:
         """The groups that have posts. All that follows is about these."""
         return [group for group in self.groups if len(group.selection)]
 
-    @cached_property
+    @cached
     def pairs(self) -> list[Pair]:
         couples = list(combinations(self.filled, 2))
         return [self._pair(first, second, len(couples)) for first, second in couples]
 
-    @cached_property
+    @cached
     def timelines(self) -> list[Timeline | None]:
         return timelines_of(
             [group.selection for group in self.filled], self.groups[0].depth.tz, _MOST_BUCKETS
         )
 
-    @cached_property
+    @cached
     def phrases(self) -> list[list[Term]]:
         """For each group, the terms that most set its posts apart from those of the others."""
         rows, _ = tally(np.concatenate([group.selection.rows for group in self.filled]))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from wordtree.common.clock import time_zone
 from wordtree.common.errors import WordtreeError
-from wordtree.index.filters import moment, time_zone
+from wordtree.index.filters import moment
 from wordtree.stats.bag import Wanted
 from wordtree.stats.contrast import marked_terms
 from wordtree.stats.selection import Selection

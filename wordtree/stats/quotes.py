@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordtree.common.arrays import Ints, tally
-from wordtree.index.corpus import NO_TIME
-from wordtree.index.filters import moment, time_zone
+from wordtree.common.clock import time_zone
+from wordtree.index.filters import moment
 from wordtree.index.hits import Hits
+from wordtree.index.index import NO_TIME
 from wordtree.index.match import continues
 from wordtree.stats.bag import Bag, Wanted
 from wordtree.stats.handles import SOMEONE, anonymous_text

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from wordtree.common.arrays import Ints
-from wordtree.index.corpus import NO_TIME
-from wordtree.index.filters import moment, time_zone
+from wordtree.common.clock import time_zone
+from wordtree.index.filters import moment
+from wordtree.index.index import NO_TIME
+from wordtree.index.schemes import Scheme
 from wordtree.stats.selection import Mix, Selection
 
 MOST_BUCKETS = 62
@@ -56,7 +58,7 @@ class Bucket:
 @dataclass(frozen=True)
 class Timeline:
     unit: str
-    scheme: str
+    scheme: Scheme
     buckets: list[Bucket]
     undated: int
 
@@ -108,7 +110,7 @@ def _counted(selection: Selection, unit: str, edges: list[datetime]) -> Timeline
             for scheme, table in counts.items()
         }
         buckets.append(Bucket(start, end, sum(mix["sentiment"].values()), mix))
-    return Timeline(unit, selection.scheme.name, buckets, len(selection) - len(posts))
+    return Timeline(unit, selection.scheme, buckets, len(selection) - len(posts))
 
 
 def _edges(first: int, last: int, zone: tzinfo, most: int) -> tuple[str, list[datetime]]:

@@ -2,17 +2,16 @@
 
 from collections import Counter
 from dataclasses import asdict
-from datetime import datetime, timedelta
 from typing import Any
 
 import polars as pl
 
-from wordtree.index.corpus import plain_names
+from wordtree.common.clock import iso_time
+from wordtree.index.index import plain_names
 from wordtree.store import parts, sources
 from wordtree.store.collection import Collection
 from wordtree.store.database import format_of
 
-_EPOCH = datetime(1970, 1, 1)
 _LANGUAGES_SHOWN = 8
 
 
@@ -30,20 +29,20 @@ def summary_of(collection: Collection) -> dict[str, Any]:
             )
         return {
             "posts": len(collection),
-            "first": written(min(times, default=None)),
-            "last": written(max(times, default=None)),
+            "first": iso_time(min(times, default=None)),
+            "last": iso_time(max(times, default=None)),
             "authors": authors.n_unique() - 1,
             "networks": dict(networks.most_common()),
             "languages": dict(languages.most_common(_LANGUAGES_SHOWN)),
             "models": sorted({part.model for part in parts.listed(db) if part.model}),
             "corrections": db.execute("SELECT count(*) FROM corrections").fetchone()[0],
             "sources": [
-                {"name": name, "until": written(bookmark.cursor.get("time")), "spent": bookmark.spent}
+                {"name": name, "until": iso_time(bookmark.cursor.get("time")), "spent": bookmark.spent}
                 for name, bookmark in sources.bookmarks(db).items()
                 if name != sources.ALERTS
             ],
             "gaps": [
-                asdict(gap) | {"start": written(gap.start), "end": written(gap.end)}
+                asdict(gap) | {"start": iso_time(gap.start), "end": iso_time(gap.end)}
                 for gap in sources.gaps(db)
             ],
             "bytes": db.execute(
@@ -51,8 +50,3 @@ def summary_of(collection: Collection) -> dict[str, Any]:
             ).fetchone()[0],
             "format": format_of(db),
         }
-
-
-def written(seconds: float | None) -> str | None:
-    """A time in ISO 8601."""
-    return None if seconds is None else (_EPOCH + timedelta(seconds=int(seconds))).isoformat() + "Z"

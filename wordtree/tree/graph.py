@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordtree.common.arrays import Ints, run_starts, tally
-from wordtree.index.corpus import NO_AUTHOR, NO_TIME
-from wordtree.index.filters import moment, time_zone
+from wordtree.common.checkpoints import checkpoint
+from wordtree.common.clock import time_zone
+from wordtree.index.filters import moment
 from wordtree.index.hits import Hits
+from wordtree.index.index import NO_AUTHOR, NO_TIME
 from wordtree.index.schemes import SENTIMENT
 from wordtree.options import Shape
-from wordtree.sentiment.scores import net_sentiment
-from wordtree.tree.grow import Branch, Side, checkpoint_for
+from wordtree.tree.grow import Branch, Side
 from wordtree.tree.wording import Speller, reads_right_to_left
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ DIRECTIONS = {"after": 1, "before": -1}
 _ORDERS: dict[str, Callable[[dict[str, Any]], float]] = {
     "count": lambda node: -node["count"],
     "alphabet": lambda node: 0,
-    "sentiment": lambda node: net_sentiment(node["sentiment"]),
+    "sentiment": lambda node: SENTIMENT.net(node["sentiment"]),
 }
 _TOTALS = ("keyword", "hits", "posts", "copies", "sentiment")
 _NODE_KEYS = ("text", "count", "ended", "hidden", "authors", "sample")
@@ -104,7 +105,7 @@ class _Builder:
         first = len(graph)
         stack: list[tuple[str | None, Branch, dict[str, Any]]] = [(None, root, self.root)]
         while stack:
-            checkpoint_for(self.shape.rows)
+            checkpoint()
             parent, branch, node = stack.pop()
             tips[branch.hits] = len(graph)
             here = f"{name}-{len(graph) - first}" if parent else name
@@ -127,7 +128,7 @@ class _Builder:
         return _ORDERS[self.shape.order](node), node["text"].casefold(), node["text"]
 
     def _node(self, side: Side, branch: Branch) -> dict[str, Any]:
-        checkpoint_for(self.shape.rows)
+        checkpoint()
         node = {"text": self.speller.branch(side, branch)} | self._counts(branch.hits)
         if branch.hidden and not branch.children:
             node |= self.speller.sample(side, branch, self.labels[self.scheme])

@@ -29,7 +29,6 @@ _NEAR_WORDS, _FAR = 3, 0.6
 # A chain of first children takes no rows, so in "ha ha ha…" only these end it. They count from the chosen branch.
 MAX_WORDS = 200
 _FEWEST_LEVELS = 12
-_SMALL_TREE = 40
 
 
 @dataclass
@@ -50,12 +49,6 @@ class Branch:
     @property
     def hidden(self) -> int:
         return len(self.hits) - self.ended - sum(len(child.hits) for child in self.children)
-
-
-def checkpoint_for(rows: int) -> None:
-    """Only a large tree pauses. A report's are small, and grow under the lock of a `cached_property`."""
-    if rows > _SMALL_TREE:
-        checkpoint()
 
 
 def _worth(size: int, parent: Branch, level: int, depth: int) -> float:
@@ -107,7 +100,7 @@ class Side:
         offer(top, islice(waiting, top.skipped, None))
         leaves = 1
         while offers:
-            checkpoint_for(rows)
+            checkpoint()
             *_, hits, parent, waiting = heapq.heappop(offers)
             # A first child takes over its parent's row.
             if leaves >= rows and (parent.children or (parent.forks > 1 and parent is not top)):

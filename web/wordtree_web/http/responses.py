@@ -33,19 +33,9 @@ def with_etag(view: Callable[..., Any]) -> Callable[..., Response]:
 
     @wraps(view)
     def answer(**values: Any) -> Response:
-        workspace = asked.workspace()
-        question = workspace.resolve(
-            {name: each[-1] for name, each in asked.arguments().items() if name != "keep"}
-        )
-        lists = {name: each for name, each in asked.arguments().items() if len(each) > 1}
-        identity = (
-            workspace.started,
-            workspace.version,
-            request.path,
-            question,
-            lists,
-            asked.translator().locale,
-        )
+        question = {name: each for name, each in asked.arguments().items() if name != "keep"} | asked.window()
+        posts = (asked.workspace().started, asked.snapshot().version)
+        identity = (posts, request.path, question, asked.translator().locale)
         etag = hashlib.sha256(ascii(identity).encode()).hexdigest()[:24]
         unchanged = request.if_none_match.contains_weak(etag)
         response = Response(status=304) if unchanged else make_response(view(**values))

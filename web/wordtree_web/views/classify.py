@@ -5,11 +5,10 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, jsonify, request
 
-from wordtree.api.classify import classify_texts
+from wordtree.api.classify import classify_texts, explain
 from wordtree.common.errors import WordtreeError
 from wordtree.languages.translator import Translator
 from wordtree.options import Look
-from wordtree.sentiment.custom.explanation import explain
 from wordtree_web.http import asked
 from wordtree_web.http.responses import with_etag
 
@@ -70,7 +69,7 @@ def _results(batch: _Batch) -> list[dict[str, Any]]:
     items = [each if isinstance(each, _Item) else _Item(each) for each in batch.texts]
     usual = request.args.get("query", "") if batch.query in (None, "") else batch.query
     queries = [usual if item.query in (None, "") else item.query for item in items]
-    table = classify_texts(asked.posts().corpus.model, [item.text for item in items], queries)
+    table = classify_texts(asked.posts().model, [item.text for item in items], queries)
     return [
         {
             "polarity": say(row.pop("sentiment")),

@@ -1,100 +1,51 @@
 """Teaching in the page: correcting a post, asking why, the review queue, retraining and going back."""
 
-import time
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
 from flask import Blueprint, Response, jsonify, redirect, render_template, request
 from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as AnyResponse
 
-from wordtree.common.arrays import Ints
+from wordtree.api import review as reviewing
+from wordtree.api.browsing import SENTIMENT
 from wordtree.common.errors import WordtreeError
 from wordtree.common.files import LINE_FORMATS
-from wordtree.corrections import reviewing
-from wordtree.corrections.corrector import Corrector
-from wordtree.corrections.saved import lost_in_words
 from wordtree.draw.canvas import Canvas
 from wordtree.draw.confusion import figures_of, label_words, paint_calibration, paint_confusion
 from wordtree.draw.export import to_chunks
-from wordtree.draw.palette import SIGNS, inks_of
-from wordtree.index.corpus import Corpus
-from wordtree.index.corrections import rows_of
-from wordtree.index.schemes import CATEGORY, SENTIMENT, category_scheme
-from wordtree.options import Counting, Filters
-from wordtree.sentiment.custom.evaluation import Evaluation
-from wordtree.sentiment.custom.examples import FEWEST
-from wordtree.sentiment.custom.explanation import explain
-from wordtree.sentiment.custom.model import POLARITIES, OwnModel
-from wordtree.sentiment.custom.model_file import to_bytes
-from wordtree.sentiment.scores import WEAK_EVIDENCE
-from wordtree.stats.selection import select
-from wordtree.text.keyword import parse_keyword
 from wordtree_web.http import asked
 from wordtree_web.http.responses import file_response, with_etag
 
-QUEUE, RECENT, MISTAKES = 8, 8, 5
-_CATCH_UP_EVERY = 1.0
+QUEUE, MISTAKES = 8, 5
 _PAGES = {"explore": "/", "review": "/review", "why": "/why"}
-_caught_up: WeakKeyDictionary[Corrector, float] = WeakKeyDictionary()
-_corrected: WeakKeyDictionary[Corpus, dict[str, set[int]]] = WeakKeyDictionary()
-blueprint = Blueprint("teach", __name__)
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What a post can be corrected to."""
-
-    scheme: str
-    inks: dict[str, str]
-    """Each label, and its ink."""
-    corrected: set[int]
-    """The keys of the posts that have been."""
+blueprint = Blueprint("corrections", __name__)
 
 
 @blueprint.before_app_request
 def catch_up() -> None:
     """Another server may have the same posts open."""
     with suppress(WordtreeError, NotFound):
-        corrector = asked.workspace().dataset(request.args.get("data")).corrector
-        if corrector and time.monotonic() - _caught_up.get(corrector, 0) > _CATCH_UP_EVERY:
-            _caught_up[corrector] = time.monotonic()
-            corrector.catch_up()
+        asked.dataset().catch_up()
 
 
 @blueprint.app_template_global()
-def choices(shown: str = "") -> Choices | None:
-    """For the model's labels, unless a column's stand in their place in a page that shows this scheme."""
-    corpus = asked.posts().corpus if shown else asked.dataset().posts.corpus
-    scheme, labels = reviewing.teachable(corpus)
-    if shown and corpus.own_labels:
-        scheme, labels = SENTIMENT.name, POLARITIES
-        if corpus.own_labels.scheme == SENTIMENT:
-            return None
+def choices(*, as_shown: bool = False) -> reviewing.Choices | None:
     if not asked.dataset().corrector:
         return None
-    known = _corrected.setdefault(asked.dataset().posts.corpus, {})
-    if scheme not in known:
-        rows = np.flatnonzero(
-            corpus.corrected(np.arange(len(corpus.alive) * bool(corpus.corrections.height)), scheme)
-        )
-        known[scheme] = set(corpus.posts["_key"].gather(rows))
-    return Choices(scheme, _inks(scheme, labels), known[scheme])
+    return reviewing.choices_for(asked.snapshot().posts, asked.posts() if as_shown else None)
 
 
 @blueprint.app_template_global()
 def saved_in() -> str:
-    paths, say = _corrector().lessons.paths, asked.translator()
+    paths, say = _corrector().saved.paths, asked.translator()
     return ", ".join(map(str, paths[:2])) + (f" {say('and {n} more', n=len(paths) - 2)}" if paths[2:] else "")
 
 
 @blueprint.app_template_test()
 def weak(confidence: float | None) -> bool:
-    return confidence is not None and confidence < WEAK_EVIDENCE
+    return confidence is not None and confidence < reviewing.WEAK_EVIDENCE
 
 
 @blueprint.app_template_filter()
@@ -104,7 +55,7 @@ def label_name(label: str) -> str:
 
 @blueprint.app_template_filter()
 def label_sign(label: str) -> str:
-    return SIGNS.get(label, "●")
+    return SENTIMENT.sign(label) or "●"
 
 
 @blueprint.post("/correct")
@@ -114,12 +65,12 @@ def correct() -> AnyResponse:
         _corrector(),
         [*request.form.get("choice", "").split(":", 2), "", ""],
     )
-    labels = {SENTIMENT.name: POLARITIES, CATEGORY: corrector.corpus.model_categories}
-    if scheme not in labels or (label and label not in labels[scheme]):
+    posts = asked.snapshot().posts
+    if (labels := reviewing.labels_in(posts, scheme)) is None or (label and label not in labels):
         raise WordtreeError(
             "Send choice=KEY:SCHEME:LABEL with a label that the model has, as the page's buttons do."
         )
-    corrector.correct(_key(key), scheme, label or None)
+    corrector.correct(posts.corpus, _key(key), scheme, label or None)
     if request.accept_mimetypes.best == "application/json":
         say = asked.translator()
         words = say("Marked {label}. Saved in {path}", label=label_name(label), path=saved_in())
@@ -131,7 +82,7 @@ def correct() -> AnyResponse:
 
 @blueprint.post("/retrain")
 def retrain() -> AnyResponse:
-    _corrector().retrain()
+    _corrector().retrain(asked.snapshot().posts.corpus, from_confident=asked.dataset().from_confident)
     return redirect(asked.link("/review"), 303)
 
 
@@ -144,66 +95,52 @@ def go_back() -> AnyResponse:
 @blueprint.get("/review")
 @with_etag
 def review() -> str:
-    corrector, dataset = _corrector(), asked.dataset()
-    corpus, lessons = dataset.posts.corpus, corrector.lessons
-    options = dataset.posts.defaults | asked.options(Filters, Counting, also=["pick"])
-    keyword, at_random = request.args.get("q", "").strip(), request.args.get("pick") == "random"
-    parsed = parse_keyword(keyword) if keyword else None
-    rows = select(corpus, parsed, Filters.pick(options), Counting.pick(options)).rows
-    examples = reviewing.corrected_posts(corpus)
+    corrector, at_random = _corrector(), request.args.get("pick") == "random"
+    asked.options(also=["pick"])
+    saved, query = corrector.saved, asked.query()
+    review = reviewing.review(asked.snapshot().posts, saved, query, QUEUE, at_random=at_random)
     return render_template(
         "review.html",
-        keyword=keyword,
+        query=query,
         pick="random" if at_random else "instructive",
-        queue=_posts(corpus, reviewing.to_review(corpus, rows, QUEUE, at_random=at_random)),
-        recent=_posts(corpus, examples.table["row"].tail(RECENT).reverse().to_numpy()),
-        count=len(examples),
-        fewest=FEWEST,
-        ready=len(examples) >= FEWEST and len(examples.labels) > 1,
-        lessons=lessons,
-        lost=lost_in_words(lessons.lost, asked.translator()) if lessons.lost else None,
+        review=review,
+        fewest=reviewing.FEWEST,
+        saved=saved,
+        lost=reviewing.lost_in_words(saved.lost, asked.translator()) if saved.lost else None,
         outcome=corrector.outcome,
-        own=isinstance(lessons.origin, OwnModel),
-        trust=_trust(reviewing.measured(lessons.model, lessons.held_back, examples))
-        if len(examples)
-        else None,
+        own=isinstance(saved.origin, reviewing.OwnModel),
+        trust=review.agreement and _trust(review.agreement),
     )
 
 
 @blueprint.get("/why")
 @with_etag
 def why() -> str:
-    corpus = asked.dataset().posts.corpus
-    rows = rows_of(corpus, [_key(request.args.get("post", ""))])
-    if not len(rows):
+    posts = asked.snapshot().posts
+    found, can = reviewing.explained(posts, _key(request.args.get("post", ""))), reviewing.choices_for(posts)
+    if found is None or can is None:
         raise NotFound("That post is no longer here.")
-    (post,) = _posts(corpus, rows[:1])
-    return render_template(
-        "why.html",
-        post=post,
-        why=explain(corpus.model_of(int(rows[0])), post["text"], post["lang"]),
-        inks=_inks(*reviewing.teachable(corpus)),
-    )
+    return render_template("why.html", post=found[0], why=found[1], inks=can.inks)
 
 
 @blueprint.get(f"/corrections.<any({', '.join(LINE_FORMATS)}):format>")
 @with_etag
 def corrections(format: str) -> Response:
-    table = reviewing.corrections_table(asked.dataset().posts.corpus)
+    table = reviewing.corrections_of(asked.snapshot().posts)
     return file_response(to_chunks(table, format, as_file=True), format, "corrections")
 
 
 @blueprint.get("/retrained.model")
 @with_etag
 def retrained_model() -> Response:
-    lessons = _corrector().lessons
-    if lessons.model is lessons.origin or not isinstance(model := lessons.model, OwnModel):
+    saved = _corrector().saved
+    if saved.model is saved.origin or not isinstance(model := saved.model, reviewing.OwnModel):
         raise NotFound("No retrained model is in use. Correct some posts, and retrain.")
     disposition = {"Content-Disposition": 'attachment; filename="retrained.model"'}
-    return Response(to_bytes(model), mimetype="application/octet-stream", headers=disposition)
+    return Response(model.to_bytes(), mimetype="application/octet-stream", headers=disposition)
 
 
-def _corrector() -> Corrector:
+def _corrector() -> reviewing.Corrector:
     if corrector := asked.dataset().corrector:
         return corrector
     raise NotFound(
@@ -217,21 +154,7 @@ def _key(text: str) -> int:
     return int(text)
 
 
-def _inks(scheme: str, labels: tuple[str, ...]) -> dict[str, str]:
-    coloured = category_scheme(labels).labels if scheme == CATEGORY else labels
-    inks = inks_of(scheme, dict.fromkeys(coloured, 0))
-    return {label: inks.get(label, "neutral") for label in labels}
-
-
-def _posts(corpus: Corpus, rows: Ints) -> list[dict[str, Any]]:
-    return (
-        corpus.posts.select("_key", "text", "lang", "author")[rows]
-        .hstack(reviewing.labels_of(corpus, rows))
-        .to_dicts()
-    )
-
-
-def _trust(result: Evaluation) -> dict[str, Any]:
+def _trust(result: reviewing.Evaluation) -> dict[str, Any]:
     say, pictures = asked.translator(), []
     summary = say(
         "The model agrees with {right} of your {n} label.|The model agrees with {right} of your {n} labels.",

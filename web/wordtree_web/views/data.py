@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response, jsonify, request
 
+from wordtree.api.browsing import completions_of
 from wordtree.api.results import Concordance
 from wordtree.common.errors import WordtreeError
 from wordtree.common.files import LINE_FORMATS, TREE_FORMATS
-from wordtree.index.suggest import completions
 from wordtree.options import Counting, Filters, Listing, Look, Shape
 from wordtree_web.http import asked
 from wordtree_web.http.responses import data_response, file_response, with_etag
@@ -41,7 +41,7 @@ def kwic() -> Response:
 @blueprint.get("/api/complete")
 @with_etag
 def complete() -> Response:
-    return jsonify(completions=completions(asked.posts().corpus, request.args.get("q", "")[-200:]))
+    return jsonify(completions=completions_of(asked.posts(), request.args.get("q", "")[-200:]))
 
 
 def _json_chunks(keyword: str, lines: Concordance) -> Iterator[bytes]:

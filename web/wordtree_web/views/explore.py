@@ -5,20 +5,15 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-import polars as pl
 from flask import Blueprint, Response, render_template, request
 from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 
+from wordtree.api.browsing import SENTIMENT, Search, facets_of, scheme_in, scheme_of, text_of
 from wordtree.common.errors import NoHitsError
 from wordtree.draw.captions import facts_of
 from wordtree.draw.picture import tree_svg
-from wordtree.index import concordance
-from wordtree.index.corrections import rows_of
-from wordtree.index.filters import time_zone
-from wordtree.index.hits import Hits
-from wordtree.options import Counting, Filters, Listing, Look, Shape
-from wordtree.tree import build_graph
+from wordtree.options import Listing, Look
 from wordtree_web.http import asked
 from wordtree_web.http.responses import with_etag
 from wordtree_web.views.upload import MAX_UPLOAD_BYTES
@@ -34,37 +29,32 @@ blueprint = Blueprint("explore", __name__)
 @with_etag
 def page() -> str:
     posts, say = asked.posts(), asked.translator()
-    options = posts.defaults | asked.options(*asked.VIEW_GROUPS)
-    keyword = request.args.get("q", "").strip()
+    options, query = posts.defaults | asked.options(*asked.VIEW_GROUPS), asked.query()
+    facets = facets_of(asked.snapshot().posts)
     shown: dict[str, Any] = {
-        "keyword": keyword,
+        "query": query,
+        "keyword": query.keyword or "",
         "names": [PurePath(name).name for name in asked.dataset().inputs],
-        "facets": controls.facets_of(asked.dataset().posts.corpus),
+        "facets": facets,
+        "controls": controls.narrowing(query, facets),
         "chips": controls.chips(say),
-        "shape": Shape.pick(options),
-        "counting": Counting.pick(options),
-        "filters": Filters.pick(options),
-        "by_category": posts.corpus.scheme("sentiment").name != "sentiment",
+        "by_category": scheme_in(posts) != SENTIMENT,
         "max_upload": MAX_UPLOAD_BYTES,
     }
-    if not keyword:
-        return render_template(
-            "explore.html",
-            **shown,
-            start=overview.suggestions(posts.corpus, shown["filters"], shown["counting"]),
-        )
-    shown["trail"] = {side: controls.trail(side) for side in ("before", "after")}
+    if not query.keyword:
+        return render_template("explore.html", **shown, start=overview.suggestions(posts, query))
+    shown["trail"] = {side: controls.trail(query, side) for side in ("before", "after")}
     try:
-        hits = posts.search(keyword, options)
+        search = Search(posts, query)
     except NoHitsError as error:
         return render_template("explore.html", **shown, missing=error)
     return render_template(
         "explore.html",
         **shown,
-        tree=_tree(hits, options),
-        lines=_lines(hits, Listing.pick(options)),
-        timeline=overview.timeline(hits),
-        command=controls.command(keyword, asked.dataset().inputs, options | {"locale": say.locale}),
+        tree=_tree(search),
+        lines=_lines(search, Listing.pick(options)),
+        timeline=overview.timeline(search),
+        command=controls.command(query, asked.dataset().inputs, options | {"locale": say.locale}),
     )
 
 
@@ -72,59 +62,45 @@ def page() -> str:
 @with_etag
 def whole_post(key: int) -> Response:
     """For a post that is too long to go under each of its lines."""
-    corpus = asked.posts().corpus
-    rows = rows_of(corpus, [key])
-    if not len(rows):
+    if (text := text_of(asked.posts(), key)) is None:
         raise NotFound("That post is no longer here.")
-    return Response(corpus.posts["text"][int(rows[0])], mimetype="text/plain")
+    return Response(text, mimetype="text/plain")
 
 
-def _tree(hits: Hits, options: dict[str, Any]) -> dict[str, Any]:
-    say = asked.translator()
-    shape = Shape.pick(options)
-    graph = build_graph(hits, shape)
-    totals, branches = graph.graph, Branches(graph, say)
+def _tree(search: Search) -> dict[str, Any]:
+    say, query, graph = asked.translator(), search.query, search.graph()
+    totals, branches = graph.graph, Branches(graph, query, say)
     if keep := request.args.get("keep"):
-        branches.keep_order(keep.split("."), by_count=shape.order == "count")
-    scheme = totals["scheme"]
+        branches.keep_order(keep.split("."), by_count=query.shape.order == "count")
+    scheme = scheme_of(totals)
     return {
         "svg": Markup(tree_svg(graph, Look(locale=say.locale), branches.attributes)),
-        "facts": facts_of(totals | {"conditions": {"count_copies": hits.counting.count_copies}}, say),
-        "scheme": scheme,
-        "legend": overview.legend(scheme, totals[scheme]),
+        "facts": facts_of(totals | {"conditions": {"count_copies": query.counting.count_copies}}, say),
+        "scheme": scheme.name,
+        "legend": overview.legend(scheme, totals[scheme.name]),
         "right_to_left": totals["right_to_left"],
         "links": totals.get("links", []),
     }
 
 
-def _lines(hits: Hits, listing: Listing) -> dict[str, Any]:
+def _lines(search: Search, listing: Listing) -> dict[str, Any]:
     size = min(listing.limit or PAGE_LINES, MAX_PAGE_LINES)
-    total = min(listing.sample or len(hits), len(hits))
+    total = min(listing.sample or len(search), len(search))
     offset = min(listing.offset, (total - 1) // size * size)
-    chosen = concordance.choose_lines(hits, replace(listing, limit=size, offset=offset))
-    lines = concordance.Lines(chosen, detect_languages=False)
-    rows = [row for batch in lines for row in batch.to_dicts()]
-    hidden = hits.corpus.posts[chosen.rows].select(
-        "_key",
-        "_source",
-        "_place",
-        _word=chosen.first - hits.corpus.starts(chosen.rows),
-        _is_first=pl.col("_key").is_first_distinct(),
-        _is_cut=pl.col("text").str.len_chars() > concordance.LONGEST_WHOLE,
-    )
-    zone = time_zone(hits.filters.tz)
-    for row, more in zip(rows, hidden.to_dicts(), strict=True):
-        row |= more | {"_time": row["created_at"] and row["created_at"].astimezone(zone)}
-        # One line shows no line breaks. The post, under it, keeps them.
-        row |= {
+    # One line shows no line breaks. The post, under it, keeps them.
+    rows = [
+        row
+        | {
             "_before": re.sub(r"\s+", " ", row["before"][-160:]),
             "_after": re.sub(r"\s+", " ", row["after"][:160]),
         }
+        for row in search.lines(replace(listing, limit=size, offset=offset))
+    ]
     return {
         "rows": rows,
         "offset": offset,
         "size": size,
         "total": total,
-        "hits": len(hits),
+        "hits": len(search),
         "sort": listing.sort,
     }

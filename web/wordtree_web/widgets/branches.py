@@ -2,11 +2,11 @@
 
 import zlib
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote_plus
 
+from wordtree.api.browsing import sides_of
 from wordtree.draw.captions import rest_of, summary_of
 from wordtree.languages.translator import Translator
-from wordtree.tree import sides_of
+from wordtree.options.query import Query
 from wordtree_web.http import asked
 
 if TYPE_CHECKING:
@@ -17,12 +17,11 @@ _LONGEST_STEP = 120
 
 
 class Branches:
-    def __init__(self, graph: "DiGraph[str]", say: Translator) -> None:
-        self._graph, self._say = graph, say
+    def __init__(self, graph: "DiGraph[str]", query: Query, say: Translator) -> None:
+        self._graph, self._query, self._say = graph, query, say
         self._paths = dict.fromkeys(sides_of(graph), "")
         self._keys = {side: side for side in self._paths}
         self._parents: dict[str, str] = {}
-        self._stems = {side: asked.link(**{side: None, f"skip_{side}": None}) for side in self._paths}
         for parent, child in graph.edges:
             node = graph.nodes[child]
             outwards = 1 if node["side"] == "after" else -1
@@ -57,17 +56,16 @@ class Branches:
         graph, node = self._graph, self._graph.nodes[name]
         side = node["side"]
         chosen = side in graph.graph["conditions"] and self._parents.get(name) == side
-        href = self._stems[side] + (f"&{side}={quote_plus(self._paths[name])}" if name != side else "")
         if is_note:
             marks = {"data-key": f"{self._keys[name]}+", "data-parent": name}
             if not node["hidden"]:
                 return marks
             skip = node["skipped"] + len(graph[name])
-            href += f"&skip_{side}={skip}" if skip < node["forks"] else ""
+            href = self._link(name, skip if skip < node["forks"] else 0)
             return marks | {"href": href, "aria-label": f"{rest_of(node, self._say)} ({self._phrase(name)})"}
         summary = summary_of(node, graph.graph, self._say)
         return {
-            "href": href,
+            "href": self._link(name),
             "aria-label": f"{self._phrase(name)}: {summary}",
             "data-node": name,
             "data-parent": self._parents[name],
@@ -77,6 +75,9 @@ class Branches:
             "data-count": node["count"],
             "data-summary": summary,
         } | ({"aria-current": "true"} if chosen else {})
+
+    def _link(self, name: str, skip: int = 0) -> str:
+        return asked.link_to(self._query.on_branch(self._graph.nodes[name]["side"], self._paths[name], skip))
 
     def _phrase(self, name: str) -> str:
         side = self._graph.nodes[name]["side"]

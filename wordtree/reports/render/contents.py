@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wordtree.languages.translator import Translator
+from wordtree.options.query import OF_HITS
 from wordtree.reports.render.document import (
     Block,
     Document,
@@ -54,7 +55,7 @@ def comparison_document(
             blocks += rows_of([replace(tree, caption="") for tree in trees], 1)
         blocks += method_of(profiles, origin, say, is_tested=True)
     title = say("{names} compared", names=listed((name_of(each, say) for each in profiles), say))
-    keywords = {each.search.get("q") for each in profiles}
+    keywords = {each.query.keyword for each in profiles}
     if len(keywords) == 1 and (keyword := keywords.pop()):
         title = f"{quoted(keyword)}: {title}"
     return Document(title, _subtitle(profiles, origin, say), blocks, legend_of(profiles))
@@ -113,13 +114,19 @@ def _chapter(figures: Figures) -> list[Block]:
 
 
 def _alike(figures: Figures, terms: Sequence[Term]) -> Figure:
-    say, keyword = figures.say, figures.profile.name
-    lines = figures.term_lines(terms, lambda term: figures.href(q=term))
+    say, keyword, query = figures.say, figures.profile.name, figures.profile.query
+    lines = figures.term_lines(
+        terms, lambda term: figures.href(query.about(term).where(**dict.fromkeys(OF_HITS)))
+    )
     caption = say(
         "Learnt from these posts. Add one to the search, as in {example}.",
         example=quoted(f"{keyword}|{terms[0].text}" if terms else ""),
     )
-    more = [(f"+ {term.text}", href) for term in terms if (href := figures.href(q=f"{keyword}|{term.text}"))]
+    more = [
+        (f"+ {term.text}", href)
+        for term in terms
+        if (href := figures.href(query.about(f"{keyword}|{term.text}")))
+    ]
     return replace(figures.terms(say("Used like the keyword"), caption, lines), more=more)
 
 
@@ -133,5 +140,5 @@ def _subtitle(profiles: Sequence[Profile], origin: Origin, say: Translator) -> s
             *([say.days(min(days), max(days))] if days else []),
         ]
     # The dates of the posts stand for the filters on them.
-    others = {name: value for name, value in origin.conditions.items() if name not in ("since", "until")}
-    return " · ".join([*parts, *filters_of(replace(origin, conditions=others), profiles[0], say)])
+    undated = origin.query.where(since=None, until=None)
+    return " · ".join([*parts, *filters_of(undated, profiles[0], say)])

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from wordtree.draw.canvas import Canvas
+from wordtree.index.schemes import Scheme
+from wordtree.options.query import Query
 
 WIDTH = 1008
 GUTTER = 36
-# For a web page: the address of the tree and posts that some options find.
-Link = Callable[[Mapping[str, Any]], str]
+# For a web page: the address of the tree and posts of a query.
+Link = Callable[[Query], str]
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Document:
     title: str
     subtitle: str
     blocks: Sequence[Block]
-    legend: tuple[str, Mapping[str, int]]
+    legend: tuple[Scheme, Mapping[str, int]]
     """The scheme that colours the charts, and its counts."""
 
 

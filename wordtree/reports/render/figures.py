@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from wordtree.draw.canvas import Canvas
-from wordtree.draw.captions import label_name, mix_of
+from wordtree.draw.captions import mix_of
 from wordtree.draw.charts import Line, paint_bars
-from wordtree.draw.palette import inks_of
-from wordtree.draw.time_charts import FEWEST_FOR_A_POINT, paint_mood, paint_timeline, parts_of, period_name
+from wordtree.draw.time_charts import FEWEST_FOR_A_POINT, paint_mood, paint_timeline, period_name
+from wordtree.index.schemes import EMOTION
 from wordtree.languages.translator import Translator
+from wordtree.options.query import Query
 from wordtree.reports.render.document import Card, Figure, Link
 from wordtree.reports.render.wording import clipped, net_with_interval, percent, posts, quoted
 from wordtree.stats.contrast import significant
@@ -41,20 +42,17 @@ class Figures:
     say: Translator
     link: Link | None = None
 
-    def href(self, **changes: Any) -> str | None:
-        return self.link(self.profile.search | changes) if self.link else None
+    def href(self, query: Query | None = None, **changes: Any) -> str | None:
+        """That of these posts, or of another query, with some options changed."""
+        return self.link((query or self.profile.query).where(**changes)) if self.link else None
 
     def href_within(self, keyword: str, **changes: Any) -> str | None:
         """Another keyword, among these posts."""
-        own = self.profile.search["q"]
-        also = (
-            {"also": [*self.profile.selection.hits.filters.also, own]} if self.profile.selection.hits else {}
-        )
-        return self.href(q=keyword, **also, **changes)
+        return self.href(self.profile.query.within_posts(keyword), **changes) if self.link else None
 
     def href_of_branch(self, side: str, words: str) -> str | None:
         """A branch that goes through a hidden handle cannot be named, so it leads to the whole tree."""
-        return self.href() if SOMEONE in words else self.href(**{side: words})
+        return self.href() if SOMEONE in words else self.href(self.profile.query.on_branch(side, words))
 
     def sentiment(self) -> Figure:
         say, counts, net = self.say, self.profile.mix["sentiment"], self.profile.net
@@ -76,9 +74,8 @@ class Figures:
         say, shares = self.say, self.profile.emotions
         if not any(share.posts for share in shares.values()):
             return Figure(say("Emotions"), say("The model could not read these posts."))
-        inks = inks_of("emotion", dict.fromkeys(shares, 0))
         lines = [
-            replace(self._share(name, inks[name], share), href=self.href(colour="emotion"))
+            replace(self._share(name, EMOTION.inks[name], share), href=self.href(colour="emotion"))
             for name, share in sorted(shares.items(), key=lambda each: -each[1].value)
         ]
         caption = say(
@@ -99,7 +96,7 @@ class Figures:
                 period_name(bucket, say),
                 say.number(bucket.posts),
                 ("█" * round(20 * bucket.posts / most)).ljust(20),
-                mix_of(timeline.scheme, bucket.mix[timeline.scheme], say),
+                mix_of(timeline.scheme, bucket.mix[timeline.scheme.name], say),
             )
             for bucket in timeline.buckets
         ]
@@ -181,7 +178,7 @@ class Figures:
         say, scheme = self.say, self.profile.scheme
         about = [
             say("{n} hit|{n} hits", n=quote.hits),
-            say("this one is {label}", label=label_name(scheme, quote.label, say)),
+            say("this one is {label}", label=scheme.word_for(quote.label, say)),
         ]
         about += [say.day(quote.created_at)] if quote.created_at else []
         about += [clipped(quote.author)] if quote.author else []
@@ -189,7 +186,7 @@ class Figures:
             quoted(quote.phrase),
             clipped(quote.text, _LONGEST_QUOTE),
             " · ".join(about),
-            inks_of(scheme, quote.mix[scheme])[quote.label],
+            scheme.inks[quote.label],
             self.href_of_branch(quote.side, quote.words),
         )
 
@@ -228,9 +225,9 @@ class Figures:
 
     def _line(self, name: str, figures: str, count: int, mix: Mix) -> Line:
         scheme = self.profile.scheme
-        tooltip = mix_of(scheme, mix[scheme], self.say)
+        tooltip = mix_of(scheme, mix[scheme.name], self.say)
         tooltip = tooltip if figures == self.say.number(count) else f"{posts(count, self.say)} · {tooltip}"
-        return Line(name, figures, count, parts_of(scheme, mix[scheme]), tooltip=tooltip)
+        return Line(name, figures, count, scheme.parts(mix[scheme.name]), tooltip=tooltip)
 
     def _share(self, label: str, ink: str, share: Estimate) -> Line:
         interval = f"{round(100 * share.low)}–{max(round(100 * share.high), 1)}%"
@@ -238,7 +235,7 @@ class Figures:
         return Line(self.say(label), figures, share.value, [(ink, 1)], share)
 
     def _bucket_link(self) -> Callable[[Bucket], str] | None:
-        return (lambda bucket: self.href(**bucket.filters) or "") if self.link else None
+        return (lambda bucket: self.href(self.profile.query, **bucket.filters) or "") if self.link else None
 
 
 def posts_per(timeline: Timeline, profile: Profile, say: Translator) -> str:

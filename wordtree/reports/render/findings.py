@@ -1,25 +1,52 @@
-"""What the figures show, in plain words. Nothing is claimed that chance could explain."""
+"""The findings of `stats.findings`, in plain words."""
 
 from wordtree.draw.time_charts import period_name, signed, span_of
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.reports.render.document import Card
 from wordtree.reports.render.wording import decimal, listed, name_of, p_value, percent, posts, quoted
+from wordtree.stats import findings
 from wordtree.stats.comparison import Pair
 from wordtree.stats.contrast import significant
 from wordtree.stats.profile import Profile
-from wordtree.stats.statistics import FEWEST, net_score
+from wordtree.stats.statistics import FEWEST, Estimate, net_score
 from wordtree.stats.timeline import Bucket
 
 _MOST_FINDINGS = 6
-_LOUD_SHARE = 0.2
-# Cohen's names for the sizes of an effect.
-_SIZES = ((0.2, "very small"), (0.5, "small"), (0.8, "medium"), (float("inf"), "large"))
+_BALANCES = {
+    (None, None): N_("Neither side clearly leads"),
+    (None, "neutral"): N_("Mostly neutral"),
+    ("negative", "negative"): N_("Mostly negative"),
+    ("negative", "neutral"): N_("Mostly neutral, leaning negative"),
+    ("negative", None): N_("More negative than positive"),
+    ("positive", "positive"): N_("Mostly positive"),
+    ("positive", "neutral"): N_("Mostly neutral, leaning positive"),
+    ("positive", None): N_("More positive than negative"),
+}
+_CLAIMS = {
+    "more positive": N_("{first} is more positive than {second}"),
+    "less negative": N_("{first} is less negative than {second}"),
+    "more negative": N_("{first} is more negative than {second}"),
+    "less positive": N_("{first} is less positive than {second}"),
+}
+_TURNS = {
+    "more positive": N_("More positive than usual: {period}"),
+    "less negative": N_("Less negative than usual: {period}"),
+    "more negative": N_("More negative than usual: {period}"),
+    "less positive": N_("Less positive than usual: {period}"),
+}
 
 
 def findings_of(profile: Profile, say: Translator) -> list[Card]:
     """The balance of feeling first, then whatever should make a reader careful, then what stands out."""
-    finders = (_balance, _unscored, _loud_author, _copies, _sides, _turn, _rising, _peak)
-    return [card for finder in finders if (card := finder(profile, say))][:_MOST_FINDINGS]
+    turn = findings.turn_of(profile)
+    cards = [finder(profile, say) for finder in (_balance, _unscored, _dominant_author, _copies, _sides)]
+    cards += [
+        turn and _turn(profile, *turn, say),
+        _rising(profile, say),
+        _peak(profile, turn and turn[0], say),
+    ]
+    return list(filter(None, cards))[:_MOST_FINDINGS]
 
 
 def verdict_of(pair: Pair, say: Translator) -> Card:
@@ -57,21 +84,8 @@ def verdict_of(pair: Pair, say: Translator) -> Card:
         interval=span_of(test.low, test.high, say),
     )
     if pair.differs:
-        # A group is called positive only if it is, and not merely because the other is worse.
-        if test.difference > 0:
-            claim = (
-                "{first} is more positive than {second}"
-                if one > 0
-                else "{first} is less negative than {second}"
-            )
-        else:
-            claim = (
-                "{first} is more negative than {second}"
-                if one < 0
-                else "{first} is less positive than {second}"
-            )
-        title = say(claim, **names)
-        size = next(name for limit, name in _SIZES if abs(test.effect_size) < limit)
+        title = say(_CLAIMS[findings.direction(one, test.difference)], **names)
+        size = findings.size_of(test.effect_size)
         meaning = say("That is unlikely to be chance, and the effect is {size}.", size=say(size))
     else:
         title = say("No clear difference between {first} and {second}", **names)
@@ -92,7 +106,7 @@ def _balance(profile: Profile, say: Translator) -> Card:
     counts, net = profile.mix["sentiment"], profile.net
     if not net.posts:
         return Card(say("How people feel is not known"), say("No post has a sentiment."))
-    if net.posts < FEWEST:
+    if (balance := findings.balance_of(profile)) is None:
         text = say("Only {n} post has a sentiment.|Only {n} posts have a sentiment.", n=net.posts)
         return Card(say("Too few posts to tell how people feel"), text)
     shares = {label: say.share(counts[label], net.posts) for label in ("negative", "neutral", "positive")}
@@ -101,48 +115,38 @@ def _balance(profile: Profile, say: Translator) -> Card:
         n=net.posts,
         **shares,
     )
-    leader = "positive" if net.low > 0 else "negative" if net.high < 0 else None
-    if leader is None:
-        title = "Mostly neutral" if 2 * counts["neutral"] > net.posts else "Neither side clearly leads"
-        return Card(say(title), f"{text} {say('The gap between negative and positive could be chance.')}")
-    titles = {
-        "negative": ("Mostly negative", "Mostly neutral, leaning negative", "More negative than positive"),
-        "positive": ("Mostly positive", "Mostly neutral, leaning positive", "More positive than negative"),
-    }
-    majority = 0 if 2 * counts[leader] > net.posts else 1 if 2 * counts["neutral"] > net.posts else 2
-    return Card(say(titles[leader][majority]), text)
+    if balance.leader is None:
+        text += " " + say("The gap between negative and positive could be chance.")
+    return Card(say(_BALANCES[balance]), text)
 
 
 def _unscored(profile: Profile, say: Translator) -> Card | None:
-    unscored, total = profile.mix["sentiment"]["unscored"], len(profile.selection)
-    if unscored < _LOUD_SHARE * total or unscored == total:
+    if not (share := findings.many_unscored(profile)):
         return None
     text = say(
         "{share} of the posts have no sentiment, and are left out of its shares.",
-        share=say.share(unscored, total),
+        share=say.share(*share),
     )
     return Card(say("Many posts are unscored"), text)
 
 
-def _loud_author(profile: Profile, say: Translator) -> Card | None:
-    most, total = max(profile.posts_by_author, default=0), len(profile.selection)
-    if most < max(FEWEST, _LOUD_SHARE * total):
+def _dominant_author(profile: Profile, say: Translator) -> Card | None:
+    if not (share := findings.dominant_author(profile)):
         return None
     text = say(
         "It wrote {share} of these posts, so they may not speak for many people.",
-        share=say.share(most, total),
+        share=say.share(*share),
     )
     return Card(say("One account does much of the talking"), text)
 
 
 def _copies(profile: Profile, say: Translator) -> Card | None:
-    copies, total = profile.selection.copies, len(profile.selection) + profile.selection.copies
-    if copies < max(FEWEST, total / 2):
+    if not (share := findings.many_copies(profile)):
         return None
     text = say(
         "{share} of the {n} posts found are reposts or copies, and are not counted.",
-        share=say.share(copies, total),
-        n=total,
+        share=say.share(*share),
+        n=share.whole,
     )
     return Card(say("Much of it is repetition"), text)
 
@@ -160,19 +164,9 @@ def _sides(profile: Profile, say: Translator) -> Card | None:
     return Card(say("The words behind the feeling"), " ".join(said)) if said else None
 
 
-def _turn(profile: Profile, say: Translator) -> Card | None:
-    if profile.turn is None:
-        return None
-    bucket, others = profile.turn
+def _turn(profile: Profile, bucket: Bucket, others: Estimate, say: Translator) -> Card:
     net = net_score(bucket.mix["sentiment"])
-    if net.value < others.value:
-        title = (
-            "More negative than usual: {period}" if net.value < 0 else "Less positive than usual: {period}"
-        )
-    else:
-        title = (
-            "More positive than usual: {period}" if net.value > 0 else "Less negative than usual: {period}"
-        )
+    title = _TURNS[findings.direction(net.value, net.value - others.value)]
     text = say(
         "Net sentiment was {one} in {n} scored posts, against {other} at other times.",
         one=signed(net.value, say),
@@ -196,18 +190,17 @@ def _rising(profile: Profile, say: Translator) -> Card | None:
     return Card(say("{term} is on the rise", term=quoted(terms[0].text)), text)
 
 
-def _peak(profile: Profile, say: Translator) -> Card | None:
-    if profile.peak is None:
+def _peak(profile: Profile, told: Bucket | None, say: Translator) -> Card | None:
+    if (peak := findings.peak_of(profile)) is None:
         return None
-    bucket, usual = profile.peak
+    bucket, usual = peak
     text = say(
         "It had {posts}, against a median of {usual}.", posts=posts(bucket.posts, say), usual=round(usual)
     )
-    is_told = profile.turn is not None and profile.turn[0] == bucket
     title = say("The busiest period: {period}", period=period_name(bucket, say))
-    return Card(title, text if is_told else text + _marks(profile, bucket, say))
+    return Card(title, text if bucket == told else text + _marks(profile, bucket, say))
 
 
 def _marks(profile: Profile, bucket: Bucket, say: Translator) -> str:
-    terms = [quoted(term.text) for term in profile.marks_of(bucket)]
+    terms = [quoted(term.text) for term in findings.marks_of(profile, bucket)]
     return " " + say("Its posts stand out for {terms}.", terms=listed(terms, say)) if terms else ""

@@ -1,31 +1,27 @@
 """The note on method that lets a reader judge a report."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from wordtree.common.arrays import tally
-from wordtree.draw.captions import conditions_of
 from wordtree.languages.translator import Translator
+from wordtree.options.query import Query
 from wordtree.reports.render.document import Block, Facts, Heading
 from wordtree.reports.render.wording import clipped, listed, name_of, posts
 from wordtree.stats.bag import SAMPLE
-from wordtree.stats.handles import anonymous_text
+from wordtree.stats.handles import SOMEONE, anonymous_text
 from wordtree.stats.profile import Profile
-
-_HIDDEN = "…"
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the posts came from, how many there were, and the options that narrowed them."""
+    """Where the posts came from, how many there were, and the query that narrowed them."""
 
     source: str | None
     posts: int
-    conditions: Mapping[str, Any]
+    query: Query
 
 
 def method_of(
@@ -35,7 +31,7 @@ def method_of(
     entries = [
         (say("Source"), _source(origin, say) + _of_documents(filled, say)),
         (say("Dates"), _dates(filled, say)),
-        (say("Filters"), "; ".join(filters_of(origin, profiles[0], say)) or say("None.")),
+        (say("Filters"), "; ".join(filters_of(origin.query, profiles[0], say)) or say("None.")),
         (say("Copies"), _copies(filled, origin, say)),
         (say("Model"), _model(filled, say)),
         (
@@ -63,20 +59,9 @@ def method_of(
     return [Heading(say("Method")), Facts(entries)]
 
 
-def filters_of(origin: Origin, profile: Profile, say: Translator) -> list[str]:
+def filters_of(query: Query, profile: Profile, say: Translator) -> list[str]:
     """The conditions in words. They name nobody, unless the rest of the document may."""
-    conditions = dict(origin.conditions)
-    if not profile.wanted.handles:
-        conditions |= {
-            name: ("@…",) * len(conditions[name])
-            for name in ("author", "exclude_author")
-            if name in conditions
-        }
-        people = r"(?is)^(\s*(?:author|did|url)\s*=).*"
-        conditions["where"] = tuple(
-            re.sub(people, rf"\1{_HIDDEN}", each) for each in conditions.get("where", ())
-        )
-    said = conditions_of(conditions, say)
+    said = query.captions(say, None if profile.wanted.handles else SOMEONE)
     if not profile.wanted.handles:
         said = [anonymous_text(each, profile.wanted.keywords) for each in said]
     return [clipped(each, 200) for each in said]
@@ -108,7 +93,7 @@ def _dates(profiles: Sequence[Profile], say: Translator) -> str:
 
 
 def _copies(profiles: Sequence[Profile], origin: Origin, say: Translator) -> str:
-    if origin.conditions.get("count_copies"):
+    if origin.query.counting.count_copies:
         return say(
             "Every repost and copy is counted. That shows reach, and makes intervals look narrower than they are."
         )
@@ -129,7 +114,7 @@ def _model(profiles: Sequence[Profile], say: Translator) -> str:
         )
         parts = [say(message, name=corpus.model.name)]
     rows, _ = tally(np.concatenate([each.selection.rows for each in profiles]))
-    is_corrected = corpus.corrected(rows) | corpus.corrected(rows, profiles[0].scheme)
+    is_corrected = corpus.corrected(rows) | corpus.corrected(rows, profiles[0].scheme.name)
     if corrected := int(is_corrected.sum()):
         parts.append(
             say("{n} post's label was set by the user.|{n} posts' labels were set by the user.", n=corrected)

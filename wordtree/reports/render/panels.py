@@ -5,7 +5,7 @@ from functools import partial
 
 from wordtree.draw.captions import mix_of
 from wordtree.draw.charts import Line, paint_bars, paint_estimates
-from wordtree.draw.time_charts import net_ink, net_levels, parts_of, signed
+from wordtree.draw.time_charts import net_ink, net_levels, signed
 from wordtree.languages.translator import Translator
 from wordtree.reports.render.document import Block, Card, Figure, Heading, Link, Row, even_rows
 from wordtree.reports.render.figures import Figures, posts_per
@@ -80,8 +80,8 @@ def _sizes(groups: list[Figures], say: Translator) -> Figure:
     lines = []
     for group in groups:
         profile, count = group.profile, len(group.profile.selection)
-        counts = profile.mix[profile.scheme]
-        parts, tooltip = parts_of(profile.scheme, counts), mix_of(profile.scheme, counts, say)
+        counts = profile.mix[profile.scheme.name]
+        parts, tooltip = profile.scheme.parts(counts), mix_of(profile.scheme, counts, say)
         lines.append(
             Line(label_of(profile), posts(count, say), count, parts, tooltip=tooltip, href=group.href())
         )

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from wordtree.draw.captions import label_name
-from wordtree.draw.palette import inks_of
 from wordtree.draw.time_charts import signed, span_of
+from wordtree.index.schemes import Scheme
 from wordtree.languages.translator import Translator
 from wordtree.stats.profile import Profile
 from wordtree.stats.statistics import Estimate
@@ -24,8 +23,7 @@ def name_of(profile: Profile, say: Translator) -> str:
     """A keyword or a column's value in quotes, and a period or a file as it is."""
     if not profile.name:
         return say("All posts")
-    is_quoted = profile.name == profile.search["q"] or profile.search.keys() & {"where", "lang"}
-    return quoted(profile.name) if is_quoted else clipped(profile.name)
+    return quoted(profile.name) if profile.is_named_by_words else clipped(profile.name)
 
 
 def label_of(profile: Profile) -> str:
@@ -73,10 +71,11 @@ def totals_of(profile: Profile, say: Translator) -> str:
     return " · ".join(parts)
 
 
-def legend_of(profiles: Sequence[Profile]) -> tuple[str, dict[str, int]]:
+def legend_of(profiles: Sequence[Profile]) -> tuple[Scheme, dict[str, int]]:
     scheme = profiles[0].scheme
     return scheme, {
-        label: sum(each.mix[scheme][label] for each in profiles) for label in profiles[0].mix[scheme]
+        label: sum(each.mix[scheme.name][label] for each in profiles)
+        for label in profiles[0].mix[scheme.name]
     }
 
 
@@ -84,10 +83,6 @@ def key_note(say: Translator) -> str:
     return say("Net sentiment is the percentage of positive posts less that of negative ones.")
 
 
-def key_of(scheme: str, counts: Mapping[str, int], say: Translator) -> list[tuple[str, str]]:
+def key_of(scheme: Scheme, counts: Mapping[str, int], say: Translator) -> list[tuple[str, str]]:
     """The ink and name of each label that needs explaining."""
-    return [
-        (ink, label_name(scheme, label, say))
-        for label, ink in inks_of(scheme, counts).items()
-        if counts[label] or ink != "unscored"
-    ]
+    return [(ink, scheme.word_for(label, say)) for label, ink in scheme.legend(counts).items()]

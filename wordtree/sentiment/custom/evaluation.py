@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from wordtree.common.arrays import Ints
+from wordtree.common.cached import cached
 from wordtree.sentiment.custom.examples import FOLDS, Examples
 from wordtree.sentiment.custom.model import POLARITIES, are_sentiments, verdicts
 from wordtree.sentiment.scores import SENTIMENTS, UNSCORED, Model
@@ -44,12 +44,12 @@ class Evaluation:
     def __len__(self) -> int:
         return self.table.height
 
-    @cached_property
+    @cached
     def labels(self) -> tuple[str, ...]:
         """The true labels: the rows of `confusion`."""
         return Examples(self.table).labels
 
-    @cached_property
+    @cached
     def answers(self) -> tuple[str, ...]:
         """Those, and whatever else the model said: the columns of `confusion`."""
         others = set(self.table["predicted"]) - set(self.labels)
@@ -57,14 +57,14 @@ class Evaluation:
         named = tuple(label for label in POLARITIES if label in named) if are_sentiments(named) else named
         return (*named, _UNSCORED) if _UNSCORED in others else named
 
-    @cached_property
+    @cached
     def confusion(self) -> Ints:
         counts = np.zeros((len(self.labels), len(self.answers)), np.int64)
         for label, predicted, count in self.table.group_by("label", "predicted").len().iter_rows():
             counts[self.labels.index(label), self.answers.index(predicted)] = count
         return counts
 
-    @cached_property
+    @cached
     def by_label(self) -> dict[str, dict[str, float]]:
         """Each label's `posts`, `recall`, `precision` and `f1`."""
         figures: dict[str, dict[str, float]] = {}
@@ -91,7 +91,7 @@ class Evaluation:
     def macro_f1(self) -> float:
         return float(np.mean([each["f1"] for each in self.by_label.values()]))
 
-    @cached_property
+    @cached
     def calibration(self) -> list[dict[str, float]]:
         """For each tenth of confidence, `from` and `to`: its `posts`, their mean `confidence` and their `accuracy`."""
         confidence = pl.col("confidence").cast(pl.Float64)

@@ -1,13 +1,13 @@
 """Labelled posts, and how they are split so that copies stay together."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints, Mask
+from wordtree.common.cached import cached
 from wordtree.common.errors import WordtreeError
 from wordtree.sentiment.custom.model import MAX_LABELS, POLARITIES, are_sentiments
 from wordtree.sentiment.custom.words import fingerprints
@@ -31,15 +31,15 @@ class Examples:
     def only(self, kept: Mask) -> "Examples":
         return Examples(self.table.filter(kept), self.partial)
 
-    @cached_property
+    @cached
     def tokens(self) -> Tokens:
         return tokenise(self.table["text"])
 
-    @cached_property
+    @cached
     def fingerprints(self) -> NDArray[np.uint64]:
         return fingerprints(self.tokens)
 
-    @cached_property
+    @cached
     def labels(self) -> tuple[str, ...]:
         """Sentiments in their usual order, and categories commonest first."""
         counts = self.table["label"].value_counts().sort(["count", "label"], descending=[True, False])

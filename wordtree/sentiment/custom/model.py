@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,10 @@ import polars as pl
 from xxhash import xxh3_64
 
 from wordtree.common.arrays import Ints, Mask
+from wordtree.common.cached import cached
 from wordtree.common.files import write_file
-from wordtree.sentiment import load_model
-from wordtree.sentiment.bundled import BundledModel
+from wordtree.sentiment.bundled import BundledModel, bundled_model
+from wordtree.sentiment.custom.model_file import About, packed
 from wordtree.sentiment.custom.words import Digests, damping, masked, places_among
 from wordtree.sentiment.encoding import post_sums
 from wordtree.sentiment.scores import NEUTRAL, SENTIMENTS, UNSCORED, Floats, Model, Scores, softmax
@@ -25,12 +25,6 @@ MAX_LABELS = 100
 _KNOWN = 0.3
 # Until it has learnt from this many posts, it calls a torn post neutral, as the bundled model does.
 _DECISIVE = 100
-
-
-def bundled() -> BundledModel:
-    model = load_model()
-    assert isinstance(model, BundledModel)
-    return model
 
 
 def are_sentiments(labels: tuple[str, ...]) -> bool:
@@ -48,7 +42,7 @@ class Seen:
     @classmethod
     def of(cls, tokens: Tokens, langs: pl.Series | None, masks: tuple[str, ...] = ()) -> "Seen":
         tokens = masked(tokens, masks)
-        return cls(tokens, *bundled().read(tokens, langs))
+        return cls(tokens, *bundled_model().read(tokens, langs))
 
 
 @dataclass(eq=False, repr=False)
@@ -73,18 +67,18 @@ class OwnModel:
     """The words that it has just learnt. They are not saved."""
 
     def __post_init__(self) -> None:
-        digest = xxh3_64(ascii((bundled().name, self.labels, self.masks, self.foreign)).encode())
+        digest = xxh3_64(ascii((bundled_model().name, self.labels, self.masks, self.foreign)).encode())
         for part in (self.head, self.bias, self.words, self.weights, self.learnt):
             digest.update(part.tobytes())
         self.digest = f"own-{digest.hexdigest()[:10]}"
         # A model of categories leaves sentiment to the bundled one, so the scores that are stored still hold.
-        self.name = bundled().name if self.categories else self.digest
+        self.name = bundled_model().name if self.categories else self.digest
         self.slow = False
 
     @classmethod
     def untaught(cls, labels: tuple[str, ...] = POLARITIES, method: str = METHODS[0]) -> "OwnModel":
         """Where training starts: the bundled model's own sentiments, or else nothing."""
-        network = bundled().network
+        network = bundled_model().network
         head = np.zeros((len(network.head), len(labels)), np.float32)
         bias = np.zeros(len(labels), np.float32)
         if method == METHODS[0] and are_sentiments(labels):
@@ -102,19 +96,24 @@ class OwnModel:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file that `--model` takes."""
-        from wordtree.sentiment.custom.model_file import to_bytes
+        write_file(Path(path), self.to_bytes())
 
-        write_file(Path(path), to_bytes(self))
+    def to_bytes(self) -> bytes:
+        return packed(
+            About(bundled_model().name, self.labels, self.method, self.masks, self.foreign), vars(self)
+        )
 
     def score(self, tokens: Tokens, langs: pl.Series | None = None) -> Scores:
         if self.categories:
-            return bundled().score(tokens, langs)
+            return bundled_model().score(tokens, langs)
         seen = Seen.of(tokens, langs, self.masks)
         logits, can_read = self.weigh(seen)
         best, confidence = self._choose(logits)
         sentiment = np.array([POLARITIES.index(label) for label in self.labels], np.uint8).take(best)
         sentiment[~can_read], confidence[~can_read] = UNSCORED, np.nan
-        others = bundled().scores(bundled().network.logits(seen.features), can_read & seen.readable)
+        others = bundled_model().scores(
+            bundled_model().network.logits(seen.features), can_read & seen.readable
+        )
         return Scores(sentiment, confidence, others.emotions, others.subjective)
 
     def predict(self, tokens: Tokens, langs: pl.Series | None = None) -> tuple[Ints, Floats]:
@@ -159,7 +158,7 @@ class OwnModel:
             return scores.sentiment.astype(np.intp), scores.confidence
         return shares.argmax(axis=1), shares.max(axis=1)
 
-    @cached_property
+    @cached
     def _columns(self) -> Floats:
         """Each label's weights, and then a zero for the words that it does not know."""
         return np.ascontiguousarray(np.pad(self.weights, ((0, 1), (0, 0))).T)

@@ -1,24 +1,28 @@
 """A model's file: a NumPy `.npz` of plain arrays, so that loading one never runs code."""
 
 import io
-import os
 import zipfile
-from pathlib import Path
+from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from wordtree.common.errors import WordtreeError
-from wordtree.sentiment.custom.model import MAX_LABELS, METHODS, OwnModel, bundled
-from wordtree.text.keyword import parse_keyword
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
-_NUMBERS = ("head", "bias", "weights")
-_DIGESTS = ("words", "learnt")
+_TYPES = {
+    "head": np.float32,
+    "bias": np.float32,
+    "weights": np.float32,
+    "words": np.uint64,
+    "learnt": np.uint64,
+}
 
 
-class _About(msgspec.Struct):
+class About(msgspec.Struct):
     bundled: str
     labels: tuple[str, ...]
     method: str
@@ -26,41 +30,16 @@ class _About(msgspec.Struct):
     foreign: bool
 
 
-def to_bytes(model: OwnModel) -> bytes:
-    about = _About(bundled().name, model.labels, model.method, model.masks, model.foreign)
-    arrays = {name: getattr(model, name) for name in (*_NUMBERS, *_DIGESTS)}
-    arrays |= {"format": np.array(FORMAT), "about": np.frombuffer(msgspec.json.encode(about), np.uint8)}
+def packed(about: About, arrays: Mapping[str, Any]) -> bytes:
+    parts = {name: arrays[name] for name in _TYPES}
+    parts |= {"format": np.array(FORMAT), "about": np.frombuffer(msgspec.json.encode(about), np.uint8)}
     file = io.BytesIO()
-    np.savez_compressed(file, allow_pickle=False, **arrays)
+    np.savez_compressed(file, allow_pickle=False, **parts)
     return file.getvalue()
 
 
-def read_model(path: str | os.PathLike[str]) -> OwnModel:
-    """The model that `wordtree train` wrote to a file."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            return from_bytes(file.read(MAX_BYTES), str(path))
-    except OSError as error:
-        raise WordtreeError(
-            f"Cannot read the model {path} ({error.strerror}). Check the path, or make it with 'wordtree train'."
-        ) from None
-
-
-def from_bytes(content: bytes, name: str) -> OwnModel:
-    try:
-        about, model = _parsed(content, name)
-    except WordtreeError:
-        raise
-    except Exception:  # zipfile, zlib and NumPy each have their own for bytes that make no sense
-        raise WordtreeError(
-            f"{name} is not a Wordtree model, or is damaged. Make it again with 'wordtree train'."
-        ) from None
-    if about.bundled != bundled().name:
-        raise WordtreeError(f"{name} was built on another version of the bundled model. Train it again.")
-    return model
-
-
-def _parsed(content: bytes, name: str) -> tuple[_About, OwnModel]:
+def unpacked(content: bytes, name: str) -> tuple[About, dict[str, NDArray[Any]]]:
+    """Bytes that make no sense raise whatever zipfile, zlib or NumPy have for them."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES or archive.testzip():
             raise ValueError("too large, or its checksums are wrong")
@@ -69,21 +48,5 @@ def _parsed(content: bytes, name: str) -> tuple[_About, OwnModel]:
             raise WordtreeError(
                 f"{name} is a model of format {found}, and this Wordtree reads {FORMAT}. Upgrade, or train it again."
             )
-        about = msgspec.json.decode(arrays["about"].tobytes(), type=_About)
-        head, bias, weights = numbers = [arrays[part].astype(np.float32, casting="safe") for part in _NUMBERS]
-        words, learnt = (arrays[part].astype(np.uint64, casting="safe").ravel() for part in _DIGESTS)
-    count = len(about.labels)
-    sound = (
-        2 <= len(set(about.labels)) == count <= MAX_LABELS
-        and about.method in METHODS
-        and (words[1:] > words[:-1]).all()
-        and (bias.shape, weights.shape) == ((count,), (len(words), count))
-        and (about.bundled != bundled().name or head.shape == (len(bundled().network.head), count))
-        and all((np.abs(part) < 1e6).all() for part in numbers)
-        and all(map(parse_keyword, about.masks))
-    )
-    if not sound:
-        raise ValueError("its parts do not fit together")
-    return about, OwnModel(
-        about.labels, head, bias, words, weights, about.method, about.masks, about.foreign, learnt
-    )
+        about = msgspec.json.decode(arrays["about"].tobytes(), type=About)
+        return about, {part: arrays[part].astype(kind, casting="safe") for part, kind in _TYPES.items()}

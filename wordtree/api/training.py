@@ -1,27 +1,29 @@
-"""What `train`, `evaluate` and `corrections` do, for the commands and the library alike."""
+"""What `train` and `evaluate` do, for the commands and the library alike."""
 
 import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from click import unstyle
 
+from wordtree.api import labelled
+from wordtree.common.cached import cached
 from wordtree.common.errors import WordtreeError
-from wordtree.common.files import format_of, write_file
+from wordtree.common.files import EVALUATION_FORMATS, format_of, write_file
 from wordtree.common.progress import log
-from wordtree.corrections import labelled
+from wordtree.corrections.retraining import steadying
 from wordtree.corrections.reviewing import corrected_posts
 from wordtree.draw.confusion import evaluation_svg, evaluation_text
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import Classifier
-from wordtree.index.filters import passing
+from wordtree.index.hits import passing
 from wordtree.options import Filters, Labelling, Look, flag_name
 from wordtree.options import training as options
+from wordtree.read.opening.inputs import may_hold_posts
 from wordtree.sentiment import Model, load_model
 from wordtree.sentiment.custom import training
 from wordtree.sentiment.custom.evaluation import Evaluation
@@ -30,7 +32,6 @@ from wordtree.sentiment.custom.model import METHODS, POLARITIES, OwnModel, are_s
 
 TRAIN_GROUPS = (Labelling, options.LabelSources, options.Training, Filters)
 EVALUATE_GROUPS = (*TRAIN_GROUPS, options.Measuring, Look)
-EVALUATION_FORMATS = ("svg", "json", "txt")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +42,7 @@ class Measured(Evaluation):
     look: Look
     listed: int
 
-    @cached_property
+    @cached
     def svg(self) -> str:
         return evaluation_svg(self, self.look)
 
@@ -120,6 +121,11 @@ def evaluate(corpus: Corpus, given: Mapping[str, Any]) -> Measured:
     return Measured(result.table, said, Look.pick(given), measuring.mistakes)
 
 
+def is_free_name(path: Path) -> bool:
+    """Any name will do for a model but that of a file of posts, which is more likely a slip than meant."""
+    return not may_hold_posts(path.name) and path.suffix.lower() not in (".onnx", ".corrections")
+
+
 def _model(given: Mapping[str, Any]) -> Model:
     model = given.get("model")
     return model if isinstance(model, OwnModel) else load_model(Labelling.pick(given).model)
@@ -149,7 +155,7 @@ def _examples(corpus: Corpus, model: Model, given: Mapping[str, Any]) -> Example
         return labelled.by_marks(corpus.posts[rows], emoticons=source.emoticons, hashtags=source.hashtag)
     if column:
         return labelled.by_column(corpus.posts[rows], column, source.labels)
-    corrected = corrected_posts(corpus.taught(Classifier(model, corpus.corrections)))
+    corrected = corrected_posts(corpus.classified_by(Classifier(model, corpus.corrections)))
     if not len(corrected := corrected.only(np.isin(corrected.table["row"].to_numpy(), rows))):
         raise WordtreeError(
             "These posts have no corrections. Name their labels with --label-column, --emoticons or --hashtag."
@@ -163,7 +169,5 @@ def _learner(
     start = training.starting_point(examples, how.method or METHODS[0], start, how.mask)
     background = []
     if "_key" in examples.table and start.head.any():
-        from wordtree.corrections.retraining import steadying
-
         background.append(steadying(corpus, start, examples))
     return lambda some: training.fit(some, start, background)

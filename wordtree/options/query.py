@@ -1,0 +1,172 @@
+"""One question about some posts, and its three spellings: an address, a command line and a caption.
+
+Whatever shows a number carries the query that gives those posts, and its link is that query.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
+
+from wordtree.common.cached import cached
+from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Translator
+from wordtree.options import Labelling
+from wordtree.options.declaration import from_parameters, refuse_unknown
+from wordtree.options.search import Counting, Filters, Shape
+
+GROUPS = (Filters, Counting, Shape)
+PARAMETERS = ("q", *(name for group in GROUPS for name in group.declared()), "label_column")
+# These name a place in one keyword's tree, and mean nothing in another.
+PLACE = ("before", "after", "skip_before", "skip_after")
+# These are about a keyword's hits, and mean nothing without one.
+OF_HITS = Counting.declared().keys() - {"count_copies"}
+_DEEPEST = 10
+_PERSONAL_COLUMN = r"(?is)^(\s*(?:author|did|url)\s*=).*"
+
+
+@dataclass(frozen=True)
+class Query:
+    """Without a keyword, it stands for all the posts that pass the filters.
+
+    >>> Query.of("delay", {"stem": True}).on_branch("after", "again").address()
+    'q=delay&stem=1&after=again'
+    """
+
+    keyword: str | None = None
+    filters: Filters = field(default_factory=Filters)
+    counting: Counting = field(default_factory=Counting)
+    shape: Shape = field(default_factory=Shape)
+    label_column: str | None = None
+
+    @classmethod
+    def of(cls, keyword: str | None, options: Mapping[str, Any]) -> Self:
+        """From the library's arguments or a command's flags. Those that are no part of a query are passed over."""
+        filters, counting, shape = Filters.pick(options), Counting.pick(options), Shape.pick(options)
+        return cls(keyword, filters, counting, shape, options.get("label_column") or None)
+
+    @classmethod
+    def from_address(cls, address: str) -> Self:
+        """The way back from `address`."""
+        given = from_parameters(parse_qsl(address), *GROUPS)
+        keyword, column = given.pop("q", None), given.pop("label_column", None)
+        refuse_unknown(given, *GROUPS)
+        return cls.of(keyword, given | {"label_column": column})
+
+    @cached
+    def conditions(self) -> dict[str, Any]:
+        """The filters and counting options that are set."""
+        return self.filters.changed() | self.counting.changed()
+
+    @cached
+    def options(self) -> dict[str, Any]:
+        """All that is set, as the library's keyword arguments."""
+        column = {"label_column": self.label_column} if self.label_column else {}
+        return self.conditions | self.shape.changed() | column
+
+    def where(self, **changes: Any) -> Self:
+        """The same with some options changed. None puts one back to its default."""
+        return self.of(self.keyword, self.options | changes)
+
+    def toggled(self, name: str, value: Any) -> Self:
+        """The same with a value taken from an option that has it, or else given to it."""
+        now = self.options.get(name)
+        if isinstance(now, tuple):
+            return self.where(
+                **{name: [each for each in now if each != value] if value in now else [*now, value]}
+            )
+        return self.where(**{name: None if now == value else value})
+
+    def on_branch(self, side: str, words: str | None, skip: int = 0) -> Self:
+        """The hits of one branch, shown from its `skip`th child on."""
+        chosen: dict[str, Any] = {side: words or None}
+        skipped: dict[str, Any] = {f"skip_{side}": skip}
+        return replace(self, counting=replace(self.counting, **chosen), shape=replace(self.shape, **skipped))
+
+    def about(self, keyword: str | None) -> Self:
+        """The whole tree of another keyword, under the same options."""
+        return replace(self.where(**dict.fromkeys(PLACE)), keyword=keyword)
+
+    def within_posts(self, keyword: str) -> Self:
+        """Another keyword, among this query's posts. The options that are about the first keyword stay with it."""
+        conditions = self.conditions
+        # The newest posts with both keywords are not those among the newest with the first.
+        if not conditions.keys() & {*OF_HITS, "last"}:
+            return self.about(keyword).where(also=[*self.filters.also, *filter(None, [self.keyword])])
+        inner = {name: conditions[name] for name in conditions.keys() - {"count_copies"}}
+        among = [Query.of(self.keyword, inner).address()]
+        return self.about(keyword).where(**dict.fromkeys(inner.keys() - {"tz"}) | {"among": among})
+
+    def parameters(self, over: "Query | None" = None) -> dict[str, list[str]]:
+        """As an address has it. A server whose defaults are `over` need only be told what differs from those."""
+        options = self.options
+        if over:
+            usual = over.options
+            # An address has no way to say that a text or a list is empty.
+            unset = {
+                name: _DEFAULTS[name]
+                for name in usual
+                if name not in options and _can_say(_DEFAULTS.get(name))
+            }
+            options = {name: value for name, value in options.items() if value != usual.get(name)} | unset
+        values = ({"q": self.keyword} if self.keyword else {}) | options
+        return {
+            name: list(value)
+            if isinstance(value, tuple)
+            else [str(int(value) if isinstance(value, bool) else value)]
+            for name, value in values.items()
+        }
+
+    def address(self) -> str:
+        """The query string."""
+        return urlencode(self.parameters(), doseq=True)
+
+    def flags(self) -> list[str]:
+        """The options as the words of a command, which come after the keyword and the inputs."""
+        groups = (self.shape, self.counting, self.filters, Labelling(label_column=self.label_column))
+        return [word for group in groups for word in group.flags()]
+
+    def captions(self, say: Translator, someone: str | None = None) -> list[str]:
+        """The conditions in words. With `someone`, that stands in for each person that they name."""
+        return [
+            caption(name, value if isinstance(value, tuple) else (value,), say, someone)
+            for name, value in self.conditions.items()
+            if _DECLARED[name].caption
+        ]
+
+
+_DEFAULTS = {name: default for group in GROUPS for name, (default, _) in group.declared().items()}
+_DECLARED = {name: declared for group in GROUPS for name, (_, declared) in group.declared().items()}
+
+
+def _can_say(default: Any) -> bool:
+    return default is False or bool(default)
+
+
+def caption(name: str, values: tuple[Any, ...], say: Translator, someone: str | None = None) -> str:
+    """One condition in words, or nothing for an option that is said in another way."""
+    declared = _DECLARED[name]
+    if not declared.caption:
+        return ""
+
+    def said(value: str) -> str:
+        if name == "among":
+            inner = search_in(value)
+            notes = ", ".join(inner.captions(say, someone))
+            return " ".join([f"“{inner.keyword}”"] * bool(inner.keyword) + [f"({notes})"] * bool(notes))
+        if someone and name == "where":
+            return re.sub(_PERSONAL_COLUMN, r"\1…", value)
+        return someone if someone and declared.is_personal else say(value) if declared.choices else value
+
+    words = [said(str(each)) for each in values[: 4 if len(values) > 5 else 5]] + ["…"] * (len(values) > 5)
+    return say(declared.caption, value=", ".join(words))
+
+
+def search_in(among: str) -> Query:
+    """The query that a value of `among` spells."""
+    if among.count("among") > _DEEPEST or "=" not in among:
+        raise WordtreeError(
+            f"--among takes a search such as 'q=delay&stem=1', with at most {_DEEPEST} others inside it."
+        )
+    return Query.from_address(among)
