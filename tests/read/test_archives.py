@@ -179,7 +179,7 @@ def test_files_read_apart_give_the_same_posts_and_account(write, tmp_path, monke
     posts = joined(batch for batches, _ in apart for batch in batches)
     assert not said
     records = [pickle.loads(pickle.dumps(record)) for _, record in apart]
-    account(records, posts.select("_key", "_version"), 2)
+    assert account(records, posts.select("_key", "_version"), 2) == said
     accounted, said[:] = said[:], []
     monkeypatch.chdir(tmp_path)
     assert joined(read_batches(paths)).equals(Matcher().matched(posts))

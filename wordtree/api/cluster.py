@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -62,6 +62,8 @@ class Cluster:
     model: str | None
     is_listed: bool = False
     """Whether every row of a table stays, as `classify` needs."""
+    notes: list[str] = field(default_factory=list, compare=False)
+    """Those of the latest reading, so there are none before the first question."""
 
     @classmethod
     def of(cls, address: str, items: Sequence[Input], reading: ReadOptions, model: str | None) -> "Cluster":
@@ -131,7 +133,7 @@ class Cluster:
         ledgers, sentences = [], 0
         waiting = deque(self.files)
         running: deque[Future[Any]] = deque()
-        with _connected(self.address) as client, progress("ReadOptions") as advance:
+        with _connected(self.address) as client, progress("Reading") as advance:
             while waiting or running:
                 # A few files ahead keep every worker busy, and bound what waits in memory.
                 while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
@@ -146,7 +148,7 @@ class Cluster:
                     sentences += count
                     advance(ledger.height)
                     yield ledgers[-1], keys, result
-        account(records, pl.concat(ledgers) if ledgers else pl.DataFrame(), sentences)
+        self.notes[:] = account(records, pl.concat(ledgers) if ledgers else pl.DataFrame(), sentences)
 
 
 def _whole(rows: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:

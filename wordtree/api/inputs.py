@@ -11,10 +11,9 @@ import polars as pl
 
 from wordtree.common.arrays import copied_rows
 from wordtree.common.errors import WordtreeError
-from wordtree.common.progress import log
 from wordtree.index.corpus import Corpus
 from wordtree.options import ReadOptions
-from wordtree.read import Input, expand, read_batches, settled, superseded
+from wordtree.read import Input, Notes, expand, read_batches, settled, superseded
 from wordtree.read.context import counted
 from wordtree.read.posts.matching import Matcher
 from wordtree.read.posts.settling import as_listed, ledger_of, settled_among, worth_keeping
@@ -27,6 +26,11 @@ SAMPLED_POSTS = 30_000
 
 
 class Unindexed(Protocol):
+    @property
+    def notes(self) -> Sequence[str]:
+        """What reading chose, what it warns of, and its summary, whatever the log's level."""
+        ...
+
     def __len__(self) -> int: ...
 
     def table(self) -> pl.DataFrame: ...
@@ -62,19 +66,21 @@ def open_inputs(
     A collection may keep the scores of the `scorer`. With `about`, files are searched as they are read, and can
     answer for that keyword alone.
     """
-    items = expand(inputs)
+    notes = Notes()
+    items = expand(inputs, notes)
     if len(items) == 1 and isinstance(items[0], Path) and is_collection(items[0]):
-        return _Stored(items[0], scorer)
+        return _Stored(items[0], scorer, tuple(notes.lines))
     # Sifting may find that it needs all the rows after all, and a pipe cannot be read twice.
     can_sift = about and all(isinstance(item, Path) and os.path.isfile(item) for item in items)  # noqa: PTH113
-    if (
-        about
-        and can_sift
-        and (sifted := _sifted(batches_of(items, reading, lasting_keys=lasting_keys), about))
-    ):
-        return sifted
+    unsaid = notes
+    if about and can_sift:
+        if sifted := _sifted(
+            batches_of(items, reading, lasting_keys=lasting_keys, notes=notes), about, notes
+        ):
+            return sifted
+        unsaid = Notes(quiet=True)  # A second reading has nothing new to tell.
     held, count = [], 0
-    for batch in batches_of(items, reading, lasting_keys=lasting_keys):
+    for batch in batches_of(items, reading, lasting_keys=lasting_keys, notes=unsaid):
         held.append(batch)
         count += batch.height
         if most and count > most:
@@ -82,8 +88,8 @@ def open_inputs(
     rows = joined(held)
     posts = settled([rows])
     if posts.height < rows.height and (gone := rows.height - posts.height - int(superseded(rows).sum())):
-        log.info("Left out %s that had been deleted, or that reposted one.", counted(gone, "more post"))
-    return _Read(posts, rows)
+        notes.add(f"Left out {counted(gone, 'more post')} that had been deleted, or that reposted one.")
+    return _Read(posts, rows, tuple(notes.lines))
 
 
 def batches_of(
@@ -92,6 +98,7 @@ def batches_of(
     *,
     lasting_keys: bool = True,
     matcher: Matcher | None = None,
+    notes: Notes | None = None,
 ) -> Generator[pl.DataFrame, None, None]:
     """The rows of collections and of other inputs alike, as `read_batches` gives them.
 
@@ -112,11 +119,16 @@ def batches_of(
         numbers = list(files) if len(inputs) > 1 else None
         lasting_keys |= bool(stored)
         yield from read_batches(
-            list(files.values()), reading, lasting_keys=lasting_keys, matcher=matcher, numbers=numbers
+            list(files.values()),
+            reading,
+            lasting_keys=lasting_keys,
+            matcher=matcher,
+            numbers=numbers,
+            notes=notes,
         )
 
 
-def _sifted(batches: Iterable[pl.DataFrame], keyword: Keyword) -> "_Sifted | None":
+def _sifted(batches: Iterable[pl.DataFrame], keyword: Keyword, notes: Notes) -> "_Sifted | None":
     """Only the posts that may match, so that memory grows with those and not with the files."""
     ledgers, kept = [], []
     opening: list[pl.DataFrame] = []
@@ -127,13 +139,14 @@ def _sifted(batches: Iterable[pl.DataFrame], keyword: Keyword) -> "_Sifted | Non
         if sum(each.height for each in opening) < SAMPLED_POSTS:
             opening.append(batch)
     posts = settled_among(pl.concat(ledgers), joined(kept)) if ledgers else None
-    return None if posts is None else _Sifted(posts, joined(opening))
+    return None if posts is None else _Sifted(posts, joined(opening), tuple(notes.lines))
 
 
 @dataclass(frozen=True)
 class _Read:
     posts: pl.DataFrame
     read: pl.DataFrame
+    notes: Sequence[str]
 
     def __len__(self) -> int:
         return self.posts.height
@@ -149,7 +162,7 @@ class _Read:
 
     def listed(self) -> "Unindexed | None":
         lines = as_listed(self.read) if self.read.height > len(self) else self.posts
-        return _Read(lines, lines) if lines.height > len(self) else None
+        return _Read(lines, lines, self.notes) if lines.height > len(self) else None
 
     def sample(self) -> pl.DataFrame:
         return _spread_over(self.posts)
@@ -176,6 +189,7 @@ class _Sifted(_Read):
 class _Stored:
     path: Path
     scorer: Model | None
+    notes: Sequence[str]
 
     def __post_init__(self) -> None:
         Collection(self.path).close()  # a file that is no collection is refused now, not at the first search

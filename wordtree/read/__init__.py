@@ -4,6 +4,7 @@ Live sources use `wordtree.read.records.payloads` and `wordtree.read.parsers.fee
 """
 
 from wordtree.read.batches import account, read_apart, read_batches
+from wordtree.read.notes import Notes
 from wordtree.read.opening.inputs import Input, Upload, expand
 from wordtree.read.posts.identity import superseded
 from wordtree.read.posts.settling import settled
@@ -12,6 +13,7 @@ from wordtree.read.posts.table import SCHEMA
 __all__ = [
     "SCHEMA",
     "Input",
+    "Notes",
     "Upload",
     "account",
     "expand",

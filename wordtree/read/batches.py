@@ -1,6 +1,5 @@
 """Reads any number of inputs as one run of batches, and says in one line what came of it."""
 
-import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from wordtree.common.progress import log, progress
 from wordtree.options import ReadOptions
 from wordtree.read import limits
 from wordtree.read.context import ReadContext, because, brief, counted
+from wordtree.read.notes import Notes
 from wordtree.read.opening.files import File, posts_of, read_file
 from wordtree.read.opening.inputs import Input, Upload, expand
 from wordtree.read.opening.streams import Meter, metered
@@ -33,21 +33,28 @@ def read_batches(
     lasting_keys: bool = True,
     matcher: Matcher | None = None,
     numbers: Sequence[int] | None = None,
+    notes: Notes | None = None,
 ) -> Iterator[pl.DataFrame]:
     """The rows of files, folders, patterns, uploads, lists and frames, in order, about 100,000 at a time.
 
     Batches have the columns of `SCHEMA`, then the user's own as text. They still hold repeated, edited and
     deleted posts, until they are `settled`. Keys that need not last, because they will meet none from another
     call, are much quicker to make. With `numbers`, one for each input, each row has its input's in `_input`.
+    What was chosen and left out is added to `notes`, and a summary once the batches are spent.
 
     Raises `WordtreeError` if an input cannot be read, or if none has any posts.
     """
-    items = expand(inputs)
+    notes = notes or Notes()
+    items = expand(inputs, notes)
     reading = ReadContext(
-        **vars(options), lasting_keys=lasting_keys, alone=len(items) == 1, joining=matcher is not None
+        **vars(options),
+        lasting_keys=lasting_keys,
+        alone=len(items) == 1,
+        joining=matcher is not None,
+        notes=notes,
     )
     versions, sentences = [], 0
-    with progress("ReadContext") as advance:
+    with progress("Reading") as advance:
         pieces = (
             posts.with_columns(_input=pl.lit(numbers[place], pl.UInt32)) if numbers else posts
             for place, item in enumerate(items)
@@ -78,8 +85,8 @@ def read_apart(
     return _evened(_read_path(Path(path), reading, base)), reading
 
 
-def account(records: Iterable[ReadContext], versions: pl.DataFrame, sentences: int) -> None:
-    """Say and raise, of files that were read apart, what `read_batches` would have.
+def account(records: Iterable[ReadContext], versions: pl.DataFrame, sentences: int) -> list[str]:
+    """Log and raise, of files that were read apart, what `read_batches` would have, and give those notes.
 
     `versions` has the `_key` and `_version` of all their rows, of which `sentences` came from documents.
     """
@@ -87,6 +94,7 @@ def account(records: Iterable[ReadContext], versions: pl.DataFrame, sentences: i
     for record in records:
         reading.absorb(record)
     _summarise(versions, sentences, reading)
+    return reading.notes.lines
 
 
 def _evened(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -170,14 +178,9 @@ def _summarise(versions: pl.DataFrame, sentences: int, reading: ReadContext) -> 
             else WordtreeError("Give a file or folder of posts to read.")
         )
     for refusal in reading.refusals[:_REFUSALS_SHOWN]:
-        log.warning("Skipped: %s", refusal)
-    if len(reading.refusals) > _REFUSALS_SHOWN:
-        log.warning(
-            "Skipped %s without posts.", counted(len(reading.refusals) - _REFUSALS_SHOWN, "more file")
-        )
-    level = logging.WARNING if reading.skipped else logging.INFO
-    if not log.isEnabledFor(level):
-        return
+        reading.notes.add(f"Skipped: {refusal}", warning=True)
+    if (more := len(reading.refusals) - _REFUSALS_SHOWN) > 0:
+        reading.notes.add(f"Skipped {counted(more, 'more file')} without posts.", warning=True)
     dropped = int(superseded(versions).sum())
     merged = dropped - versions.select((~IS_POST).sum()).item()
     kept = versions.height - dropped
@@ -188,4 +191,5 @@ def _summarise(versions: pl.DataFrame, sentences: int, reading: ReadContext) -> 
     omissions = reading.omissions(name_files=len(reading.files) + len(reading.refusals) > 1)
     omissions += [because(merged, "duplicate{s} or older version{s}")] * bool(merged)
     skipped = f"; skipped {', '.join(omissions)}" if omissions else ""
-    log.log(level, "Read %s from %s%s%s.", " and ".join(amounts) or "0 posts", source, kinds, skipped)
+    read = " and ".join(amounts) or "0 posts"
+    reading.notes.add(f"Read {read} from {source}{kinds}{skipped}.", warning=bool(reading.skipped))

@@ -1,6 +1,5 @@
 """One reading of some inputs: the user's options, and a record of all that was chosen or left out."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
-from wordtree.common.progress import log
+from wordtree.read.notes import Notes
 
 _PLACES_SHOWN = 3
 _NOTES_SHOWN = 8
@@ -46,6 +45,7 @@ class ReadContext:
     kinds: dict[str, None] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
     refusals: list[NoPostsError] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
     held: list[tuple[str, str, str]] | None = None  # If a list, what would be said is kept here instead.
     _places: defaultdict[str, list[tuple[str, str, int]]] = field(default_factory=lambda: defaultdict(list))
     _said: set[str] = field(default_factory=set)
@@ -77,7 +77,7 @@ class ReadContext:
 
     def _tell(self, how: str, message: str) -> None:
         if self.held is None:
-            log.log(logging.INFO if how == "note" else logging.WARNING, "%s: %s", self.name, message)
+            self.notes.add(f"{self.name}: {message}", warning=how == "warn")
         else:
             self.held.append((how, self.name, message))
 

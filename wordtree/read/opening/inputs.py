@@ -5,15 +5,14 @@ import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Protocol
 
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
-from wordtree.common.progress import log
 from wordtree.read.context import NoPostsError, brief, counted
+from wordtree.read.notes import Notes
 
 
 @dataclass(frozen=True)
@@ -57,18 +56,18 @@ _X_SIGNS = re.compile(r"(?i)(.*?/|)(?:data/(?:tweets?|account|manifest|js/tweet_
 _ABOUT = re.compile(r"(?i)(readme|licen[cs]e|leia-?me)\b")
 
 
-def expand(inputs: Sequence[Input]) -> list[Input]:
+def expand(inputs: Sequence[Input], notes: Notes | None = None) -> list[Input]:
     """The inputs with each folder and pattern replaced by the `Path` of every file in it that may hold posts."""
     expanded: list[Input] = []
     for item in inputs:
         if isinstance(item, str | os.PathLike) and item != "-":
-            expanded += _files(os.fspath(item))
+            expanded += _files(os.fspath(item), notes or Notes())
         else:
             expanded.append(item)
     return expanded
 
 
-def _files(name: str) -> list[Path]:
+def _files(name: str, notes: Notes) -> list[Path]:
     name = os.path.expanduser(name)  # noqa: PTH111
     # Unlike Path's own, these functions take a name that is too long, or has a NUL, for a missing file.
     matches = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))  # noqa: PTH110, PTH207
@@ -77,20 +76,27 @@ def _files(name: str) -> list[Path]:
             raise WordtreeError(f"{name} is an address, and only files are read. Download it first.")
         what = "No file matches" if glob.has_magic(name) else "There is no file"
         raise WordtreeError(f'{what} "{name}". Check the name and the folder that you are in.')
-    files = (file for match in map(Path, matches) for file in (_folder(match) if match.is_dir() else [match]))
+    files = (
+        file
+        for match in map(Path, matches)
+        for file in (_folder(match, notes) if match.is_dir() else [match])
+    )
     return list(dict.fromkeys(files))
 
 
-def _folder(folder: Path) -> list[Path]:
+def _folder(folder: Path, notes: Notes) -> list[Path]:
     names, inside = [], folder.resolve()
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for file in (Path(parent, name) for name in files):
             if file.is_symlink() and not Path(os.path.realpath(file)).is_relative_to(inside):
-                log.warning("%s is a link to somewhere outside the folder, so it is not read.", file)
+                notes.add(
+                    f"{file} is a link to somewhere outside the folder, so it is not read.", warning=True
+                )
             elif file.is_file():
                 names.append(file.relative_to(folder).as_posix())
-    return [folder / name for name in worth_reading(names, str(folder), partial(log.info, "%s: %s", folder))]
+    chosen = worth_reading(names, str(folder), lambda choice: notes.add(f"{folder}: {choice}"))
+    return [folder / name for name in chosen]
 
 
 def may_hold_posts(name: str) -> bool:
