@@ -6,11 +6,13 @@ import polars as pl
 from wordtree.common.arrays import Ints, Mask
 from wordtree.index.corpus import Corpus
 from wordtree.index.match import END, find_keyword, next_words
-from wordtree.text.grammar import AFTER_SHORT_IS, GRAMMARS, Grammar
+from wordtree.languages import lists
+from wordtree.languages.lists import Grammar
 from wordtree.text.keyword import Keyword
 from wordtree.text.words import SENTENCE_BREAK
 
 _REACH = 3
+_AFTER_SHORT_IS = lists.pooled(lambda language: language.grammar.after_short_is)
 
 
 def are_near(corpus: Corpus, first: Ints, last: Ints, other: Keyword, within: int) -> Mask:
@@ -29,13 +31,16 @@ def are_near(corpus: Corpus, first: Ints, last: Ints, other: Keyword, within: in
 
 
 def are_statements(corpus: Corpus, first: Ints, last: Ints, languages: pl.Series) -> Mask:
-    """Which hits are the subject of a verb that follows them. Posts in other languages are read as English."""
+    """Which hits are the subject of a verb that follows them. English stands in for a missing grammar."""
     before, after = _neighbours(corpus, first, -1), _neighbours(corpus, last, 1)
-    portuguese = (languages == "pt").fill_null(False).to_numpy()
-    found = {
-        code: _verb_follows(after, each) & ~_is_governed(before, each) for code, each in GRAMMARS.items()
-    }
-    return np.where(portuguese, found["pt"], found["en"])
+    found = np.zeros(len(first), bool)
+    for code, language in lists.languages().items():
+        grammar = language.grammar
+        if grammar.verbs or grammar.verb_patterns:
+            # English comes first, and each later grammar overrules it for its own posts.
+            ours = (languages == code).fill_null(False).to_numpy() | (code == "en")
+            found = np.where(ours, _verb_follows(after, grammar) & ~_is_governed(before, grammar), found)
+    return found
 
 
 def _neighbours(corpus: Corpus, positions: Ints, direction: int) -> list[pl.Series]:
@@ -48,15 +53,20 @@ def _neighbours(corpus: Corpus, positions: Ints, direction: int) -> list[pl.Seri
     return columns
 
 
-def _among(keys: pl.Series, words: frozenset[str]) -> Mask:
+def _among(keys: pl.Series, words: tuple[str, ...]) -> Mask:
     return keys.is_in(list(words)).to_numpy()
 
 
+def _are_verbs(keys: pl.Series, grammar: Grammar) -> Mask:
+    verb = "|".join([*map(pl.escape_regex, grammar.verbs), *grammar.verb_patterns])
+    return keys.str.contains(f"^(?:{verb})$").to_numpy()
+
+
 def _verb_follows(after: list[pl.Series], grammar: Grammar) -> Mask:
-    found: Mask = (after[0] == "'s").to_numpy() & _among(after[1], AFTER_SHORT_IS)
+    found: Mask = (after[0] == "'s").to_numpy() & _among(after[1], _AFTER_SHORT_IS)
     waiting = np.ones(len(found), bool)
     for keys in after:
-        found |= waiting & keys.str.contains(grammar.verb).to_numpy()
+        found |= waiting & _are_verbs(keys, grammar)
         waiting &= _among(keys, grammar.before_verb)
     return found
 
@@ -68,6 +78,6 @@ def _is_governed(before: list[pl.Series], grammar: Grammar) -> Mask:
     for keys in before:
         governed |= inside & _among(keys, grammar.governors)
         determiner = _among(keys, grammar.determiners)
-        inside &= ~(last_step | _among(keys, grammar.openers) | keys.str.contains(grammar.verb).to_numpy())
+        inside &= ~(last_step | _among(keys, grammar.openers) | _are_verbs(keys, grammar))
         last_step = determiner
     return governed

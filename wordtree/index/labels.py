@@ -9,24 +9,19 @@ from numpy.typing import NDArray
 
 from wordtree.common.errors import WordtreeError
 from wordtree.index.schemes import SENTIMENT, Scheme, category_scheme
+from wordtree.languages.lists import pooled
 from wordtree.read.posts.table import RESERVED
 
 _WORDS = {
-    word: code
-    for code, words in enumerate(
-        [
-            "negative neg negativo negativa negativos bad ruim -",
-            "neutral neu neut neutro neutra neutros none mixed objective",
-            "positive pos positivo positiva positivos good bom +",
-        ]
-    )
-    for word in words.split()
+    **dict.fromkeys(("-", *pooled(lambda language: language.labels.negative)), 0),
+    **dict.fromkeys(pooled(lambda language: language.labels.neutral), 1),
+    **dict.fromkeys(("+", *pooled(lambda language: language.labels.positive)), 2),
 }
 _WORDS |= {
     f"{degree}{joint}{word}": _WORDS[word]
-    for degree in ("very", "extremely", "strongly", "somewhat", "slightly", "muito")
+    for word in pooled(lambda language: language.labels.negative[:1] + language.labels.positive[:1])
+    for degree in pooled(lambda language: language.labels.degrees)
     for joint in " _-"
-    for word in ("negative", "positive", "negativo", "positivo")
 }
 _SCALES = [
     {"-1": 0, "0": 1, "1": 2},

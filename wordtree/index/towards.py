@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from wordtree.common.arrays import Ints, bounds, number
 from wordtree.index.corpus import Corpus
 from wordtree.index.segment import in_batches
+from wordtree.languages.lists import pooled
 from wordtree.sentiment.scores import NEUTRAL, UNSCORED
 from wordtree.text import tokenise
-from wordtree.text.grammar import CONTRASTS, JOINERS, PRONOUNS
 from wordtree.text.words import words_of
 
+_CONTRASTS = pooled(lambda language: language.grammar.contrasts)
+_JOINERS = (*pooled(lambda language: language.grammar.joiners), *",;-–—")
+_PRONOUNS = pooled(lambda language: language.grammar.pronouns)
 # How sure a clause must be to overrule its post.
 _SURE = 0.7
 # A clause that runs on is cut to so many pieces on each side of the keyword.
@@ -42,17 +45,17 @@ def _scored_clauses(corpus: Corpus, hits: pl.DataFrame) -> pl.DataFrame:
     assert tokens.offsets is not None
     words, keys = words_of(tokens), tokens.forms["key"]
 
-    def among(wanted: frozenset[str]) -> NDArray[np.bool_]:
+    def among(wanted: tuple[str, ...]) -> NDArray[np.bool_]:
         return keys.is_in(list(wanted)).to_numpy().take(tokens.pieces)
 
-    contrast, ends = among(CONTRASTS), tokens.forms["ends"].to_numpy().take(tokens.pieces)
+    contrast, ends = among(_CONTRASTS), tokens.forms["ends"].to_numpy().take(tokens.pieces)
     # A joiner inside a word, as in "well-made", parts nothing.
     lengths = tokens.forms["text"].str.len_chars().to_numpy().take(tokens.pieces)
     spaced = np.append(tokens.offsets[1:] > (tokens.offsets + lengths)[:-1], True)
     opens = np.zeros(len(tokens.pieces) + 1, bool)
-    opens[1:] = contrast | ends | (among(JOINERS) & spaced)
+    opens[1:] = contrast | ends | (among(_JOINERS) & spaced)
     clauses = np.union1d(np.flatnonzero(opens), tokens.starts)
-    pronouns_before: Ints = bounds(among(PRONOUNS))[clauses]
+    pronouns_before: Ints = bounds(among(_PRONOUNS))[clauses]
     has_pronoun = np.append(pronouns_before[1:] > pronouns_before[:-1], False)
     clauses = np.union1d(clauses[~has_pronoun], tokens.starts)
 

@@ -9,94 +9,41 @@ from itertools import islice
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.lists import pooled, ranked
 from wordtree.read.context import NoPostsError, ReadContext, brief
 from wordtree.read.formats import Format
 
 # Names as `plain_name` spells them, the likeliest first.
-_WHOLE_TEXT = "fulltext textocompleto rawcontent"
-_TEXT = """text tweet tweettext tweetcontent content body message post posttext postcontent postbody comment
-    commenttext commentbody textoriginal review reviewtext reviewbody caption selftext sentence toot messagetext
-    sentimenttext originaltweet tweets texts posts comments messages reviews feedback texto textodotweet
-    textodeltweet textodopost tuite tuit conteudo contenido corpo cuerpo mensagem mensaje comentario comentarios
-    postagem publicacao publicacion legenda frase resenha resena opiniao opinion"""
-_LESSER_TEXT = """textdisplay article story speech transcript response answer quote desc status resposta respuesta
-    avaliacao noticia discurso description summary abstract snippet descricao descripcion resumo resumen"""
-_TITLE = "title headline reviewtitle posttitle titulo manchete titular"
+_WHOLE_TEXT = pooled(lambda language: language.columns.whole_text)
+_TEXT = pooled(lambda language: language.columns.text)
+_JUST_TEXT = pooled(lambda language: language.columns.just_text)
+_LESSER_TEXT = pooled(lambda language: language.columns.lesser_text)
+_TITLE = pooled(lambda language: language.columns.title)
+_CLOCK_NAMES = pooled(lambda language: language.columns.clock)
+_CATEGORIES = pooled(lambda language: language.columns.categories)
 _NAMES = {
-    "time": """createdat createdutc datetime timestamp timestamputc unixtimestamp tweetcreated tweetcreatedat
-        created createdtime createtime createdon createddate datecreated creationdate publishedat published
-        pubdate publishdate publisheddate publicationdate datepublished postedat posted postedon postdate
-        tweetdate reviewdate dateutc date datahora dataehora fechahora fechayhora criadoem creadoen creadoel
-        publicadoem publicadoel datadecriacao datacriacao datadepublicacao datadapublicacao datapublicacao
-        fechadecreacion fechacreacion fechadepublicacion fechapublicacion carimbodedatahora marcatemporal data
-        fecha time day dia when hora horario year ano""",
-    "author": """author authorusername userscreenname screenname username userusername handle authorhandle
-        userhandle authorname authordisplayname user account from fromuser poster ownerusername autor autora
-        usuario nomedeusuario nomedousuario nomeusuario nombredeusuario nombreusuario utilizador perfil conta
-        cuenta speaker reviewer by name nome nombre authorid userid""",
-    "lang": "lang language langs languagecode langcode tweetlanguage isolanguagecode idioma lingua lengua lenguaje",
-    "id": """idstr tweetid statusid id postid commentid messageid reviewid uri iddotweet idtweet iddeltweet
-        idpost iddopost identificador""",
-    "repost": "repost isrepost isretweet retweet retweetedstatusid retuite retuit esretweet",
-    "url": "url tweeturl posturl statusurl permalink link enlace ligacao",
+    "time": ranked(lambda language: language.columns.time),
+    "author": ranked(lambda language: language.columns.author),
+    "lang": ranked(lambda language: language.columns.lang),
+    "id": ranked(lambda language: language.columns.id),
+    "repost": ranked(lambda language: language.columns.repost),
+    "url": ranked(lambda language: language.columns.url),
 }
+_TEXT_NAMES = frozenset(_WHOLE_TEXT + _TEXT + _LESSER_TEXT + _TITLE)
+_KNOWN_NAMES = _TEXT_NAMES.union(*_NAMES.values())
 # Failing those: words that may be part of the name, and what the values must then be like.
 _WORDS = {
-    "text": (
-        "text texto content body message comment review tweet post conteudo mensagem comentario mensaje",
-        r"\S \S+ \S",
-    ),
-    "time": (
-        "date time timestamp datetime created posted published data fecha",
-        r"\d[/.-]\w+[/.-]\d|\pL.* \d{4}|^1\d{9}",
-    ),
-    "author": ("author autor by por username user usuario handle poster sender", r"^\s*@?[\pL_][^/:]{0,50}$"),
-    "lang": ("language lang idioma lingua", r"\pL"),
+    "text": (pooled(lambda language: language.column_words.text), r"\S \S+ \S"),
+    "time": (pooled(lambda language: language.column_words.time), r"\d[/.-]\w+[/.-]\d|\pL.* \d{4}|^1\d{9}"),
+    "author": (pooled(lambda language: language.column_words.author), r"^\s*@?[\pL_][^/:]{0,50}$"),
+    "lang": (pooled(lambda language: language.column_words.lang), r"\pL"),
 }
-_MISLEADING = {
-    *(
-        "id",
-        "count",
-        "url",
-        "type",
-        "status",
-        "location",
-        "country",
-        "description",
-        "bio",
-        "zone",
-        "timezone",
-    ),
-    *(
-        "verified",
-        "lang",
-        "agent",
-        "gender",
-        "birth",
-        "nascimento",
-        "nacimiento",
-        "joined",
-        "account",
-        "updated",
-    ),
-    *(
-        "edited",
-        "modified",
-        "collected",
-        "collection",
-        "retrieved",
-        "scraped",
-        "coded",
-        "labelled",
-        "labeled",
-    ),
-    *("reply", "to", "parent", "quoted", "retweeted", "reposted", "liked", "mentioned", "sentiment", "label"),
-}
-_TEXT_NAMES = frozenset(f"{_WHOLE_TEXT} {_TEXT} {_LESSER_TEXT} {_TITLE}".split())
-_KNOWN_NAMES = _TEXT_NAMES | frozenset(" ".join(_NAMES.values()).split())
-# People group by these, so they stay as columns even when they also give the time or the author.
-_CATEGORIES = frozenset(("year", "ano", "day", "dia", "speaker", "name", "nome", "nombre", "account", "from"))
-_FLAGS = r"(?i)^\s*(|true|false|verdadeiro|verdadero|falso|yes|no|sim|não|sí?|[01ynft]|\d{10,}|na|nan)\s*$"
+_MISLEADING = pooled(lambda language: language.column_words.misleading)
+
+_YES_OR_NO = "|".join(map(re.escape, pooled(lambda language: language.cells.yes + language.cells.no)))
+_FLAGS = rf"(?i)^\s*(|{_YES_OR_NO}|[01]|\d{{10,}}|na|nan)\s*$"
+_ENDINGS = "|".join(map(re.escape, pooled(lambda language: language.cells.language_endings)))
+_LANGUAGE = rf"^\W*(\pL{{2,3}}\b|\pL+({_ENDINGS})\b)"
 _CLOCK = r"^\s*(1899-12-3\d )?\d\d?[:h]\d\d[^/]*$"  # Excel puts a time of day in 1899.
 _SAMPLE = 200
 
@@ -132,8 +79,8 @@ def guess_format(table: pl.DataFrame, reading: ReadContext) -> Format:
     """Choose a table's columns by their names, checked against what they hold, and say what was chosen."""
     sample = {c.name: c.drop_nulls().head(_SAMPLE).cast(str) for c in table if c.name != "_row"}
 
-    def called(names: str) -> list[str]:
-        return [column for name in names.split() for column in by_name.get(name, ())]
+    def called(names: Sequence[str]) -> list[str]:
+        return [column for name in names for column in by_name.get(name, ())]
 
     by_name: dict[str, list[str]] = {}
     for column in sample:
@@ -156,7 +103,7 @@ def guess_format(table: pl.DataFrame, reading: ReadContext) -> Format:
         )
         roles[role] = chosen.get(role) or list(islice(likely, 1))
     if roles["time"] and not _mostly(sample[roles["time"][0]], r"[1-9]0?:\d\d|:\d?[1-9]|^\d{9}"):
-        clocks = [c for c in called("time hora horario hour") if _mostly(sample[c], _CLOCK)]
+        clocks = [c for c in called(_CLOCK_NAMES) if _mostly(sample[c], _CLOCK)]
         roles["time"] += clocks[:1]
     if not len(sample[text[0]]) and len(title + text) == 1:
         reading.warn(
@@ -204,11 +151,11 @@ def _worded(role: str, sample: dict[str, pl.Series]) -> list[str]:
     if role not in _WORDS:
         return []
     telling, values = _WORDS[role]
-    unwanted = (_MISLEADING | set(_WORDS["author"][0].split())) - set(telling.split())
+    unwanted = {*_MISLEADING, *_WORDS["author"][0]} - set(telling)
     found = []
     for name, column in sample.items():
         words = set(map(plain_name, re.findall(r"[^\W\d_]+", re.sub("([a-z])([A-Z])", r"\1 \2", name[:200]))))
-        if words & set(telling.split()) and not words & unwanted and _mostly(column, values, share=0.8):
+        if words & set(telling) and not words & unwanted and _mostly(column, values, share=0.8):
             found.append(name)
     return found
 
@@ -219,7 +166,7 @@ def _text_columns(
     """The title's column, if any, and the body's."""
     whole, usual, lesser, titles = ([c for c in tier if _has_words(sample[c])] for tier in tiers)
     if whole:
-        return titles[:1], whole + [c for c in usual if plain_name(c) in ("text", "texto")]
+        return titles[:1], whole + [c for c in usual if plain_name(c) in _JUST_TEXT]
     if (
         not (usual or titles)
         and {"description", "bio", "rawdescription"} & set(map(plain_name, sample))
@@ -232,7 +179,7 @@ def _text_columns(
     if len(usual) > 1:
         usual = [c for c in usual if _is_prose(sample[c], words=1.01)] or usual
     bodies = usual or lesser or titles[:1] or [c for c in sample if _is_prose(sample[c], words=4)]
-    bodies = bodies or [c for c in tiers[1] if plain_name(c) in ("text", "texto")]
+    bodies = bodies or [c for c in tiers[1] if plain_name(c) in _JUST_TEXT]
     if len(bodies) > 1:
         raise WordtreeError(
             f"{reading.name} has more than one column that could be the text: {_listed(bodies)}. "
@@ -254,7 +201,7 @@ def _suits(role: str, values: pl.Series) -> bool:
     if role == "url":
         return _mostly(values, r"^\s*https?://")
     if role == "lang":
-        return _mostly(values, r"^\W*(\pL{2,3}\b|\pL+(ish|ese|ch|man|ian|[eéê]s|ol|ano|ão|án)\b)")
+        return _mostly(values, _LANGUAGE)
     return len(values) > 0 and not _mostly(values, r"^\{")
 
 

@@ -22,6 +22,7 @@ from wordtree.index.segment import Segment
 from wordtree.read.posts.table import SCHEMA
 from wordtree.sentiment import EMOTIONS, Model, Scores
 from wordtree.store.database import DamageError
+from wordtree.text.patterns import PIECE
 
 _LEDGER = {"serials": "<i8", "keys": "<u8", "versions": "<i8"}
 _WORDS = {"tokens": "<i4", "break_after": "u1", "lengths": "<i4", "signatures": "<u8"}
@@ -35,7 +36,8 @@ EVERYTHING = (*POSTS, "spellings", *_WORDS, *_SCORES)
 def tokeniser() -> str:
     """A name that changes with anything that could change the stored arrays."""
     package = Path(__file__).parent.parent
-    digest = xxh3_64()
+    # The pattern has every language's abbreviations in it, which no source file does.
+    digest = xxh3_64(PIECE.encode())
     for module in (
         "text/patterns",
         "text/signs",

@@ -6,10 +6,11 @@ from itertools import takewhile
 
 import polars as pl
 
+from wordtree.languages.lists import languages
 from wordtree.text.keyword import ANY, as_term
 from wordtree.text.signs import unsigned
 
-STEMMERS = {"en": "english", "pt": "portuguese", "es": "spanish"}
+STEMMERS = {code: language.stemmer for code, language in languages().items() if language.stemmer}
 
 
 def other_forms(keys: pl.Series, term: str, language: str) -> pl.Series:

@@ -5,6 +5,8 @@
 
 import re
 
+from wordtree.languages.lists import pooled
+
 # Scripts are named by their blocks. Exact classes such as \p{L} have hundreds of ranges each, and with them
 # the pattern outgrows the engine's automaton and runs a hundred times slower.
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han:
@@ -47,12 +49,11 @@ _EMOTICON = (
     r"|:-?(?:/+|[|*\]\[])$|^(?:[()]-?:|:-?[3Ss]|=[DP/]|-\.-|\\o/)$"
 )
 
-_TITLES = "dr|dra|mr|mrs|ms|prof|profa|sr|sra|srta|jr|st|vs|approx|pág"
-# Only with a capital: "ask a rep." ends its sentence.
-_CAPITALISED = "Gov|Sen|Rep|Gen|Lt|Col|Sgt|Capt|Rev|Av|Mt|Inc|Corp|Ltd|Jan|Feb|Aug|Sept|Oct|Nov|Dec"
+_ANY_CASE = "|".join(map(re.escape, pooled(lambda language: language.abbreviations.any_case)))
+_CAPITALISED = "|".join(map(re.escape, pooled(lambda language: language.abbreviations.capitalised)))
 _ABBREVIATION = (
     rf"(?:[A-Za-z]\.){{2,}}(?:[A-Za-z]{_EDGE})?|[A-Z]\.[A-Z]{_EDGE}|Ph\.D\.?"
-    rf"|(?:(?i:{_TITLES})|{_CAPITALISED})\.|[A-HJ-TVWYZ]\.$"
+    rf"|(?:(?i:{_ANY_CASE})|{_CAPITALISED})\.|[A-HJ-TVWYZ]\.$"
 )
 _ADDRESS = rf"(?:@?[A-Za-z0-9_.+-]+@|@)?{_HOST}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?{_EDGE}"
 # A capital after the last dot more likely starts a sentence, as in "thanks@acme.Now".

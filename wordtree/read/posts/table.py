@@ -11,6 +11,7 @@ import polars as pl
 
 from wordtree.common.arrays import where
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import lists
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
 from wordtree.read.posts.identity import network_keys, with_keys
@@ -46,17 +47,7 @@ RESERVED = frozenset({*SCHEMA, *PASSING, "_identity", "_guessed", "_row", "_seri
 _SHORTEST_ON_X = 10**17
 _DATED_ID = r"^20[0-3]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 
-_LANGUAGE_NAMES = {
-    "en": "eng english inglês ingles inglés",
-    "pt": "por portuguese português portugues portugués",
-    "es": "spa spanish espanhol español espanol",
-    "fr": "fra fre french francês francés français",
-    "de": "deu ger german alemão alemán deutsch",
-    "it": "ita italian italiano",
-    "id": "in ind indonesian",
-    "he": "iw heb hebrew",
-}
-_LANGUAGES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
+_LANGUAGES = {name: code for code, language in lists.languages().items() for name in language.names}
 _NOT_LANGUAGES = re.compile(r"und|zxx|art|mul|mis|nan|na|xx|q[a-t][a-z]")
 
 

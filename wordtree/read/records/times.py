@@ -1,4 +1,4 @@
-"""Times as people and programs write them, in English, Portuguese and Spanish, to UTC."""
+"""Times as people and programs write them, to UTC."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.lists import languages, pooled
 from wordtree.read.context import ReadContext, brief, counted
 
 UTC = pl.Datetime("us", "UTC")
@@ -24,8 +25,14 @@ _CLOCK = (
     r"\s*(?:(?<half>[ap])\.? ?m\b\.?)?\s*(?<zone>[a-z]{1,4}\b)?"
     r"\s*(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?(?:$|[^\d/.-]))?"
 )
-_MONTHS = "jan ene|feb fev|mar|apr abr|may mai|jun|jul|aug ago|sep set|oct out|nov|dec dez dic"
-_MONTH_NUMBERS = {name: n for n, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
+_MONTH_NUMBERS = {
+    name: number
+    for language in languages().values()
+    for number, names in enumerate(language.dates.months, 1)
+    for name in names
+}
+# The longest first, as one name may start with another.
+_MONTH = "|".join(map(re.escape, sorted(_MONTH_NUMBERS, key=len, reverse=True)))
 _ZONE_HOURS = {
     "z": 0,
     "ut": 0,
@@ -53,7 +60,7 @@ _ZONE_HOURS = {
     "pdt": -7,
 }
 _A_DAY = {"d": 1, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
-_NOT_ZONES = ("h", "hs", "hrs", "min", "on", "de", "em", "del")
+_NOT_ZONES = pooled(lambda language: language.dates.after_clock)
 _NOTHING = r"(?i)^\s*(|-|n/?a|nan|nat|null|none)\s*$"
 
 
@@ -252,8 +259,8 @@ def _dates(dates: pl.Series) -> pl.DataFrame:
     numbers = date.str.extract_all("[0-9]+")
     a, b, c = (numbers.list.get(n, null_on_oob=True) for n in range(3))
     # The last name is the month, because Spanish "mar" is a Tuesday as well.
-    names = date.str.extract_all(rf"(?:\b|\d)(?:{'|'.join(_MONTH_NUMBERS)})")
-    named = names.list.last().str.tail(3).replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.String)
+    name = date.str.extract_all(rf"(?:\b|\d)(?:{_MONTH})").list.last().str.replace(r"^\d", "")
+    named = name.replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.String)
     year_first = a.str.len_bytes() == 4
 
     def midnight(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
