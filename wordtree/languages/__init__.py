@@ -1,6 +1,10 @@
-"""What is known about each language, and the product's own words in it."""
+"""What is known about each language (`pt.toml`), and the product's own words in it (`pt.po`)."""
 
-LOCALES = ("en", "pt")
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+# English is written in place, and needs no catalogue.
+LOCALES = ("en", *sorted(path.stem for path in FOLDER.glob("[a-z]*.po")))
 
 
 def N_(message: str) -> str:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import msgspec
 
+from wordtree.languages import FOLDER
+
 
 class WordList(tuple[str, ...]):
     """Words, written as one string with white space between them, and in lower case unless that is said."""
@@ -147,7 +149,7 @@ class Language(_Table, frozen=True):
 @cache
 def languages() -> dict[str, Language]:
     """Every language by its code, English first."""
-    paths = sorted(Path(__file__).parent.glob("[a-z]*.toml"), key=lambda path: (path.stem != "en", path.stem))
+    paths = sorted(FOLDER.glob("[a-z]*.toml"), key=lambda path: (path.stem != "en", path.stem))
     return {path.stem: _read(path) for path in paths}
 
 

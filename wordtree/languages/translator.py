@@ -1,29 +1,28 @@
-"""The product's own words, in English and Portuguese.
+"""Messages, numbers and dates in a locale: from its gettext catalogue, and from CLDR through Babel."""
 
-English is written in place. Each JSON file in `pt/` gives the Portuguese of one part of the product.
-"""
-
-import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from pathlib import Path
+from numbers import Integral
+from typing import NamedTuple
 
-_MONTHS = {
-    "en": "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
-    "pt": "jan fev mar abr mai jun jul ago set out nov dez",
-}
+from wordtree.languages import FOLDER
 
 
-@cache
-def catalogue(locale: str) -> dict[str, str]:
-    files = sorted(Path(__file__).parent.glob(f"{locale}/*.json"))
-    return {english: other for file in files for english, other in json.loads(file.read_bytes()).items()}
+class Message:
+    """A message that is put into a language when it is shown. It may be a value in another."""
+
+    def __init__(self, english: str, /, **values: object) -> None:
+        self.english, self.values = english, values
+
+    def said(self, say: "Translator") -> str:
+        return say(self.english, **self.values)
 
 
 @dataclass(frozen=True)
 class Translator:
-    """Says things in one language.
+    """Says things in one of `LOCALES`.
 
     >>> Translator("pt")("{n} hit|{n} hits", n=1500)
     '1.500 ocorrências'
@@ -32,19 +31,19 @@ class Translator:
     locale: str = "en"
 
     def __call__(self, english: str, /, **values: object) -> str:
-        """A message with its values filled in. `one|many` is chosen between by `n`."""
-        message = catalogue(self.locale).get(english, english)
+        """A message with its values filled in. One that has `{n}` may be `one|many`, and `n` chooses."""
+        known = _locale(self.locale)
         if not values:
-            return message
-        one, _, many = message.partition("|")
-        written = {
-            name: self.number(each) if isinstance(each, int) else each for name, each in values.items()
-        }
-        return (many if many and values.get("n") != 1 else one).format(**written)
+            return known.messages.get((english,), (english,))[0]
+        forms, plural = message_id(english), _locale("en").plural
+        if forms in known.messages:
+            forms, plural = known.messages[forms], known.plural
+        n = values.get("n")
+        form = forms[plural(int(n)) if len(forms) > 1 and isinstance(n, Integral) else -1]
+        return form.format(**{name: self._written(value) for name, value in values.items()})
 
     def number(self, value: float, decimals: int = 0) -> str:
-        text = f"{value:,.{decimals}f}"
-        return text.translate(str.maketrans(",.", ".,")) if self.locale == "pt" else text
+        return f"{value:,.{decimals}f}".translate(_locale(self.locale).separators)
 
     def share(self, part: float, whole: float) -> str:
         """A percentage that never rounds some to none, or most to all."""
@@ -52,7 +51,7 @@ class Translator:
         return "<1%" if part and not percent else ">99%" if part < whole and percent == 100 else f"{percent}%"
 
     def day(self, day: date, *, year: bool = True) -> str:
-        return f"{day.day} {_MONTHS[self.locale].split()[day.month - 1]}" + (f" {day.year}" if year else "")
+        return f"{day.day} {_locale(self.locale).months[day.month - 1]}" + (f" {day.year}" if year else "")
 
     def days(self, first: date, last: date) -> str:
         if first == last:
@@ -60,3 +59,56 @@ class Translator:
         if (first.year, first.month) == (last.year, last.month):
             return f"{first.day}–{self.day(last)}"
         return f"{self.day(first, year=first.year != last.year)} – {self.day(last)}"
+
+    def _written(self, value: object) -> object:
+        if isinstance(value, Message):
+            return value.said(self)
+        return self.number(value) if isinstance(value, int) else value
+
+
+def message_id(english: str) -> tuple[str, ...]:
+    """Gettext's msgid, and its msgid_plural if the message counts: other languages may need one where we do not."""
+    if "{n}" not in english:
+        return (english,)
+    one, _, many = english.partition("|")
+    return one, many or one
+
+
+def forms_of(text: str | Sequence[str] | None) -> tuple[str, ...]:
+    """A msgid or a translation as Babel holds it, which is a sequence only if it has plural forms."""
+    return (text,) if isinstance(text, str) else tuple(text or ("",))
+
+
+class _Locale(NamedTuple):
+    messages: Mapping[tuple[str, ...], tuple[str, ...]]
+    plural: Callable[[int], int]
+    separators: Mapping[int, str]
+    months: Sequence[str]
+
+
+@cache
+def _locale(code: str) -> _Locale:
+    if code == "en":
+        # Python writes English by itself, which spares each run Babel's import and data.
+        return _Locale(
+            {}, lambda n: int(n != 1), {}, [date(2000, n, 1).ctime().split()[1] for n in range(1, 13)]
+        )
+
+    from gettext import c2py
+
+    from babel.dates import get_month_names
+    from babel.messages.pofile import read_po
+    from babel.numbers import get_decimal_symbol, get_group_symbol
+
+    with (FOLDER / f"{code}.po").open("rb") as file:
+        catalogue = read_po(file)
+    finished = (each for each in catalogue if each.id and all(forms_of(each.string)) and not each.fuzzy)
+    months = get_month_names("abbreviated", locale=code)
+    return _Locale(
+        {forms_of(each.id): forms_of(each.string) for each in finished},
+        # The catalogue's rule, not CLDR's, by which Portuguese would say "0 ocorrência".
+        c2py(catalogue.plural_expr),
+        {ord(","): get_group_symbol(code), ord("."): get_decimal_symbol(code)},
+        # A full stop would crowd an axis, and be doubled at the end of a sentence.
+        [months[n].removesuffix(".") for n in range(1, 13)],
+    )
