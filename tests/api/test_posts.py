@@ -7,6 +7,13 @@ import pytest
 import wordtree
 from wordtree.options.query import Query
 
+
+def suggestions(posts):
+    with pytest.raises(wordtree.NoHitsError) as caught:
+        posts.draw("tramm")
+    return caught.value.suggestions
+
+
 QUESTIONS = [
     lambda posts: posts.draw("tram").to_dict(),
     lambda posts: posts.kwic("bus").to_dicts(),
@@ -14,7 +21,7 @@ QUESTIONS = [
     lambda posts: posts.report("film").to_dict(),
     lambda posts: posts.classify().to_dicts(),
     lambda posts: posts.table(lang="en").to_dicts(),
-    lambda posts: pytest.raises(wordtree.NoHitsError, posts.draw, "tramm").value.suggestions,
+    suggestions,
     len,
 ]
 

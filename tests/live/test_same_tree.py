@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from live.fakes.jetstream import POST, iso
 
 import wordtree
+from wordtree.api import recorder
 from wordtree.api.posts import Posts
 from wordtree.api.recorder import Recorder
 from wordtree.live import monitor as monitoring
@@ -70,7 +71,7 @@ def tree_of(posts, **options):
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.lists(events, min_size=1, max_size=5), min_size=3, max_size=8), st.booleans())
 def test_the_live_tree_is_the_tree_of_the_same_events(monkeypatch, batches, erasing):
-    monkeypatch.setattr(monitoring, "ERASE_EVERY", 0 if erasing else 1e9)
+    monkeypatch.setattr(recorder, "ERASE_EVERY", 0 if erasing else 1e9)
     monkeypatch.setattr(changes, "_JOINED_PARTS", 2)
     sent = [{"text": "tea to begin with", "created_at": iso(1_780_000_000)}]
     with (

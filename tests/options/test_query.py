@@ -27,7 +27,7 @@ POSTS = [
     {"text": "delays and a lost bag", "author": "bob"},
     {"text": "a Delay, then two bags", "author": "cy"},
     {"text": "bag arrived on time", "author": "dee"},
-    {"text": "another delay", "author": "eve"},
+    {"text": "another delay", "author": "eve", "topic": "delay"},
 ]
 
 

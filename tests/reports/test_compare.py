@@ -49,7 +49,7 @@ def test_an_interval_shows_which_side_of_zero_it_ends_on():
 
 
 def test_random_halves_differ_about_one_time_in_twenty(tram):
-    corpus, everything = tram.recorder.posts({}), np.arange(len(tram))
+    corpus, everything = tram.corpus, np.arange(len(tram))
     alarms = 0
     for seed in range(400):
         is_first = np.random.default_rng(seed).random(len(tram)) < 0.5

@@ -239,7 +239,7 @@ def test_the_users_own_categories_colour_the_charts(samples):
 
 
 def test_the_method_counts_the_users_corrections(tram):
-    corpus = tram.recorder.posts({})
+    corpus = tram.corpus
     corrections = corpus.posts.select("_key")[1:3].with_columns(
         scheme=pl.lit("sentiment"), label=pl.lit("negative"), corrected_at=START
     )

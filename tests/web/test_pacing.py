@@ -149,13 +149,12 @@ def test_a_download_is_heavy_and_stops_when_its_client_goes(site, monkeypatch):
     assert get(f"{site}/api/kwic?q=tram&format=csv").status_code == 503
 
 
-def test_each_long_stage_has_checkpoints_and_a_reports_tree_has_none(trams):
+def test_each_long_stage_has_checkpoints(trams):
     def stages(task):
         files = set()
 
         def note():
             frame = sys._getframe(2)
-            frame = frame.f_back if frame.f_code.co_name == "checkpoint_for" else frame
             files.add(frame.f_globals["__name__"].rpartition(".")[2])
 
         with at_checkpoints(note):
@@ -172,6 +171,8 @@ def test_each_long_stage_has_checkpoints_and_a_reports_tree_has_none(trams):
     assert stages(lambda: trams.kwic("tram").to_bytes("csv")) == {"concordance"}
     assert stages(lambda: trams.report("tram", rows=40).to_bytes("pdf")) == {
         "result",
+        "grow",
+        "graph",
         "layout",
         "canvas",
         "pdf",

@@ -6,6 +6,7 @@ from flask import Flask, request
 from werkzeug.exceptions import HTTPException
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import locale_names
 from wordtree_web.http import asked
 from wordtree_web.http.guard import Guard, with_safe_headers
 from wordtree_web.http.responses import error_response
@@ -21,7 +22,12 @@ def create_app(workspace: Workspace, guard: Guard | None = None) -> Flask:
     app.json.sort_keys = app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        asked=asked, link=asked.link, link_to=asked.link_to, tree_link=asked.tree_link, workspace=workspace
+        locale_names=locale_names,
+        asked=asked,
+        link=asked.link,
+        link_to=asked.link_to,
+        tree_link=asked.tree_link,
+        workspace=workspace,
     )
     app.context_processor(_for_every_page)
     app.before_request((guard or Guard()).check)

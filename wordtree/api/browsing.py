@@ -18,6 +18,7 @@ from wordtree.index.suggest import completions
 from wordtree.options import Listing
 from wordtree.options.query import Query
 from wordtree.read import SCHEMA
+from wordtree.sentiment.language import LANGUAGES
 from wordtree.stats.selection import Selection, select
 from wordtree.stats.terms import Term, TopTerms, top_terms
 from wordtree.stats.timeline import Timeline, timeline_of
@@ -64,7 +65,7 @@ def facets_of(posts: Posts) -> Facets:
         names = [name for name in own_columns(corpus.posts) if name not in SCHEMA and "=" not in name][:60]
         rows = pl.int_range(0, corpus.posts.height, corpus.posts.height // _SAMPLED_POSTS + 1, eager=True)
         values = {name: _values(corpus.posts[name].gather(rows)) for name in ["lang", *names] if len(rows)}
-        languages = values.pop("lang", [])[:_MOST_VALUES] or ["en", "es", "pt"]
+        languages = values.pop("lang", [])[:_MOST_VALUES] or sorted(LANGUAGES)
         few = {
             name: each for name, each in values.items() if 1 < len(each) <= min(_MOST_VALUES, len(rows) - 1)
         }

@@ -16,6 +16,7 @@ from wordtree.common.errors import WordtreeError
 from wordtree.common.files import LINE_FORMATS, TREE_FORMATS, format_of, write_file
 from wordtree.draw import convert, export, pdf
 from wordtree.draw.picture import tree_svg
+from wordtree.draw.terminal import concordance_text, tree_text
 from wordtree.index.concordance import Lines
 from wordtree.languages.translator import Translator
 from wordtree.options import Look
@@ -62,8 +63,6 @@ class Tree:
 
     def to_text(self, columns: int | None = None) -> str:
         """The tree for a terminal, with colour codes."""
-        from wordtree.draw.terminal import tree_text
-
         return tree_text(self.graph, columns or _columns(), Translator(self.look.locale))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -107,8 +106,6 @@ class Concordance:
         return "\n".join(self.to_text_chunks(columns))
 
     def to_text_chunks(self, columns: int | None = None) -> Iterator[str]:
-        from wordtree.draw.terminal import concordance_text
-
         return concordance_text(self._lines, columns or _columns())
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -20,8 +20,6 @@ from wordtree.options.training import Learning
 if TYPE_CHECKING:
     from wordtree.live.monitor import Monitor
 
-MAX_KEYWORDS = 50
-
 
 @command_with(Collecting, Notifying, Learning, Serving, Counting, Filters, ReadOptions)
 @click.argument("words", metavar="KEYWORD...", nargs=-1, required=True)
@@ -42,16 +40,13 @@ def command(words: tuple[str, ...], **options: Any) -> None:
     wordtree watch tram "night bus" --source bluesky --source mastodon --keep 30d
     """
     from wordtree.api.recorder import Recorder
-    from wordtree.live.monitor import Monitor
+    from wordtree.live.monitor import Monitor, keywords_of
     from wordtree.live.notifier import Notifier, Plan
     from wordtree.live.sources import make_sources
-    from wordtree.text.keyword import parse_keyword
     from wordtree_web.server import listen, serve
     from wordtree_web.workspace import LiveWorkspace
 
-    keywords = list(dict.fromkeys(map(parse_keyword, words)))
-    if len(keywords) > MAX_KEYWORDS:
-        raise WordtreeError(f"Watch at most {MAX_KEYWORDS} keywords at once. Join related ones with |.")
+    keywords = keywords_of(words)
     if Counting.pick(options).stem:
         raise WordtreeError(
             "Only the forms that a keyword names are collected. Try 'delay*' in place of --stem."

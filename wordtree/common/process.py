@@ -1,5 +1,6 @@
 """Tuning of the whole process. A library must not impose these, so only the commands call them."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -65,7 +66,5 @@ def _keep_collecting() -> None:
 
 def _glibc(name: str, *arguments: int) -> None:
     if sys.platform == "linux":
-        import ctypes
-
         if function := getattr(ctypes.CDLL(None), name, None):
             function(*arguments)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from wordtree.common.errors import WordtreeError
-from wordtree.corrections.retraining import retrain
 from wordtree.corrections.saved import SavedCorrections
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import families, rows_of
@@ -49,6 +48,8 @@ class Corrector:
 
     def retrain(self, corpus: Corpus, *, from_confident: bool = False) -> Outcome:
         """Learn from the corrections, and adopt the result if it is no worse."""
+        from wordtree.corrections.retraining import retrain
+
         if not self._training.acquire(blocking=False):
             raise WordtreeError("The model is being retrained already. Try again in a moment.")
         try:

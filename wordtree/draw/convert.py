@@ -3,6 +3,8 @@
 import math
 import re
 
+import resvg_py
+
 from wordtree.common.checkpoints import checkpoint
 from wordtree.common.errors import WordtreeError
 from wordtree.draw.typeface import FOLDER, WEIGHTS
@@ -13,8 +15,6 @@ _FONTS = [str(FOLDER / f"inter-{weight}.otf") for weight in WEIGHTS]
 
 def to_png(svg: str) -> bytes:
     """At twice the picture's size, for print and sharp screens, or as near to that as `MAX_PIXELS` allows."""
-    import resvg_py
-
     size = re.search(r'viewBox="0 0 (\d+) (\d+)"', svg)
     assert size is not None
     zoom = min(2, math.sqrt(MAX_PIXELS / (int(size[1]) * int(size[2]))))

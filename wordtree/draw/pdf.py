@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from svg2pdf_py import ConversionOptions, FontDatabase, svg_to_pdf
+
 from wordtree.common.checkpoints import checkpoint
 from wordtree.draw.canvas import printable
 from wordtree.draw.convert import to_png
@@ -15,8 +17,6 @@ from wordtree.text.patterns import RIGHT_TO_LEFT
 
 if TYPE_CHECKING:
     from pypdf import PageObject
-    from svg2pdf_py import FontDatabase
-
 # In a canvas's SVG, whatever leaves a mark.
 _MARK = re.compile(r"<text\b.*?</text>|<(?:rect|path)\b[^>]*/>", re.DOTALL)
 
@@ -65,7 +65,6 @@ def _drawn(svg: str) -> str:
 
 def _page(svg: str, *, as_text: bool) -> "PageObject":
     from pypdf import PdfReader
-    from svg2pdf_py import ConversionOptions, svg_to_pdf
 
     checkpoint()
     return PdfReader(io.BytesIO(svg_to_pdf(svg, _fonts(), ConversionOptions(embed_text=as_text)))).pages[0]
@@ -74,8 +73,6 @@ def _page(svg: str, *, as_text: bool) -> "PageObject":
 @cache
 def _fonts() -> "FontDatabase":
     """The bundled font, and the system's for emoji and other scripts."""
-    from svg2pdf_py import FontDatabase
-
     fonts = FontDatabase()
     for weight in WEIGHTS:
         fonts.load_font_file(str(FOLDER / f"inter-{weight}.otf"))

@@ -26,7 +26,7 @@ def find_keyword(
             # A word's forms depend on the language of its post. English stands in where there is no stemmer.
             at = np.setdiff1d(at, found[place])
             spoken = corpus.languages(corpus.rows_at(at))
-            ours = spoken == language if language != "en" else ~spoken.is_in(["pt", "es"])
+            ours = spoken == language if language != "en" else ~spoken.is_in(STEMMERS.keys() - {"en"})
             found[place] = np.union1d(found[place], at[ours.fill_null(language == "en").to_numpy()])
     if match_case:
         found = [_in_case(corpus, at, typed) for at, typed in zip(found, keyword.typed, strict=True)]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from wordtree.languages import FOLDER
+from wordtree.languages import FOLDER, LOCALES
 
 
 class WordList(tuple[str, ...]):
@@ -148,8 +148,10 @@ class Language(_Table, frozen=True):
 
 @cache
 def languages() -> dict[str, Language]:
-    """Every language by its code, English first."""
-    paths = sorted(FOLDER.glob("[a-z]*.toml"), key=lambda path: (path.stem != "en", path.stem))
+    """Every language by its code, those that the product speaks first."""
+    paths = sorted(
+        FOLDER.glob("[a-z]*.toml"), key=lambda path: ([*LOCALES, path.stem].index(path.stem), path.stem)
+    )
     return {path.stem: _read(path) for path in paths}
 
 

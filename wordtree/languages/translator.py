@@ -7,7 +7,7 @@ from functools import cache
 from numbers import Integral
 from typing import NamedTuple
 
-from wordtree.languages import FOLDER
+from wordtree.languages import FOLDER, LOCALES
 
 
 class Message:
@@ -64,6 +64,14 @@ class Translator:
         if isinstance(value, Message):
             return value.said(self)
         return self.number(value) if isinstance(value, int) else value
+
+
+@cache
+def locale_names() -> dict[str, str]:
+    """What each locale calls its own language."""
+    from babel import Locale
+
+    return {code: (Locale.parse(code).display_name or code).capitalize() for code in LOCALES}
 
 
 def message_id(english: str) -> tuple[str, ...]:

@@ -8,15 +8,24 @@ from contextlib import suppress
 from typing import Any
 
 from wordtree.api.recorder import LockedError, Recorder
+from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
 from wordtree.live.intake import Intake
 from wordtree.live.source import Delivery, Source, SourceRunner
-from wordtree.text.keyword import Keyword, either_of
+from wordtree.text.keyword import Keyword, either_of, parse_keyword
 
+MAX_KEYWORDS = 50
 TICK = 0.2
 # Sources wait when so many posts are queued, so memory stays flat however far behind the monitor falls.
 _QUEUED = 20_000
 _RATE_SECONDS = 60
+
+
+def keywords_of(words: Sequence[str]) -> list[Keyword]:
+    keywords = list(dict.fromkeys(map(parse_keyword, words)))
+    if len(keywords) > MAX_KEYWORDS:
+        raise WordtreeError(f"Watch at most {MAX_KEYWORDS} keywords at once. Join related ones with |.")
+    return keywords
 
 
 class Monitor:

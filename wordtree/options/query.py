@@ -98,6 +98,12 @@ class Query:
         among = [Query.of(self.keyword, inner).address()]
         return self.about(keyword).where(**dict.fromkeys(inner.keys() - {"tz"}) | {"among": among})
 
+    def narrowed(self, **filters: Any) -> Self:
+        """Those of this query's posts that pass more filters, which `last` would otherwise come after."""
+        if not (self.filters.last and filters):
+            return self.where(**filters)
+        return replace(self, filters=self.within_posts("").filters).where(**filters)
+
     def parameters(self, over: "Query | None" = None) -> dict[str, list[str]]:
         """As an address has it. A server whose defaults are `over` need only be told what differs from those."""
         options = self.options

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from wordtree.sentiment.bundled import bundled_model
+from wordtree.sentiment.custom.loading import read_model
 from wordtree.sentiment.encoding import read
 from wordtree.sentiment.language import identify
 from wordtree.sentiment.scores import EMOTIONS, SENTIMENTS, Model, Scores
@@ -21,8 +22,6 @@ def load_model(name: str | Path | None = None) -> Model:
         return bundled_model()
     suffix, is_file = Path(name).suffix.lower(), os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
     if suffix == ".model" or (is_file and suffix != ".onnx"):
-        from wordtree.sentiment.custom.loading import read_model
-
         return read_model(name)
     return _onnx(name)
 

@@ -1,12 +1,12 @@
 """Some posts of a corpus, after filtering and folding: what every analysis starts from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints, Mask, ranges, run_starts
+from wordtree.common.cached import cached
 from wordtree.common.errors import NoHitsError
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits, find_hits, select_posts
@@ -40,7 +40,7 @@ class Selection:
         """What colours the charts: sentiment, or the user's own categories."""
         return self.corpus.scheme(SENTIMENT.name)
 
-    @cached_property
+    @cached
     def labels(self) -> dict[Scheme, NDArray[np.uint8]]:
         """Each post's labels. Where a feeling is towards the keyword, it is that of the post's first hit."""
         schemes = (SENTIMENT, self.scheme)
@@ -48,7 +48,7 @@ class Selection:
             return {scheme: self.corpus.labels(self.rows, scheme) for scheme in schemes}
         return {scheme: self.hits.labels(scheme)[run_starts(self.hits.rows)] for scheme in schemes}
 
-    @cached_property
+    @cached
     def stop_words(self) -> frozenset[str]:
         """Those of each language that more than a stray few of the posts are in."""
         if not len(self):

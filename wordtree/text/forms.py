@@ -5,6 +5,7 @@ import unicodedata
 from itertools import takewhile
 
 import polars as pl
+import Stemmer
 
 from wordtree.languages.lists import languages
 from wordtree.text.keyword import ANY, as_term
@@ -15,8 +16,6 @@ STEMMERS = {code: language.stemmer for code, language in languages().items() if 
 
 def other_forms(keys: pl.Series, term: str, language: str) -> pl.Series:
     """Which keys have the term's Snowball stem in a language."""
-    import Stemmer
-
     stemmer = Stemmer.Stemmer(STEMMERS[language])
     stem = stemmer.stemWord(term)
     # Stemming may respell the end of a word, but leaves its start alone.

@@ -42,13 +42,13 @@ class Figures:
     say: Translator
     link: Link | None = None
 
-    def href(self, query: Query | None = None, **changes: Any) -> str | None:
-        """That of these posts, or of another query, with some options changed."""
-        return self.link((query or self.profile.query).where(**changes)) if self.link else None
+    def href(self, query: Query | None = None, /, **filters: Any) -> str | None:
+        """That of these posts, or of another query, under more filters."""
+        return self.link((query or self.profile.query).narrowed(**filters)) if self.link else None
 
-    def href_within(self, keyword: str, **changes: Any) -> str | None:
+    def href_within(self, keyword: str, **filters: Any) -> str | None:
         """Another keyword, among these posts."""
-        return self.href(self.profile.query.within_posts(keyword), **changes) if self.link else None
+        return self.href(self.profile.query.within_posts(keyword), **filters) if self.link else None
 
     def href_of_branch(self, side: str, words: str) -> str | None:
         """A branch that goes through a hidden handle cannot be named, so it leads to the whole tree."""
@@ -75,7 +75,10 @@ class Figures:
         if not any(share.posts for share in shares.values()):
             return Figure(say("Emotions"), say("The model could not read these posts."))
         lines = [
-            replace(self._share(name, EMOTION.inks[name], share), href=self.href(colour="emotion"))
+            replace(
+                self._share(name, EMOTION.inks[name], share),
+                href=self.href(self.profile.query.where(colour="emotion")),
+            )
             for name, share in sorted(shares.items(), key=lambda each: -each[1].value)
         ]
         caption = say(
@@ -235,7 +238,7 @@ class Figures:
         return Line(self.say(label), figures, share.value, [(ink, 1)], share)
 
     def _bucket_link(self) -> Callable[[Bucket], str] | None:
-        return (lambda bucket: self.href(self.profile.query, **bucket.filters) or "") if self.link else None
+        return (lambda bucket: self.href(**bucket.filters) or "") if self.link else None
 
 
 def posts_per(timeline: Timeline, profile: Profile, say: Translator) -> str:
