@@ -68,6 +68,13 @@ def test_a_file_written_in_pieces_gives_what_it_gives_whole(watch, tmp_path, nam
     assert watching.runner.damaged == (name == "cut.log")
 
 
+def test_a_feed_is_read_in_the_named_encoding_or_stopped(watch, feed):
+    body = '<rss version="2.0"><channel><item><title>tram опоздал</title></item></channel></rss>'
+    feed.answer = lambda _: (200, body.encode("cp1251"))
+    assert "is not valid utf-8 at line 1" in watch(feed.url, encoding="utf-8").becomes("stopped")
+    watch(feed.url, encoding="cp1251").shows("tram опоздал")
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".txt"])
 def test_a_long_file_is_read_a_tail_at_a_time_and_across_restarts(watch, tmp_path, monkeypatch, suffix):
     for module in (growing, lines):

@@ -77,6 +77,7 @@ class ReadOptions(Group):
         None, "What plain text is: a post a line, or prose.", choices=("line", "document")
     )
     date_order: str | None = option(None, "How to read a date such as 03/04/2026.", choices=("dmy", "mdy"))
+    encoding: str | None = option(None, "The text's encoding, such as cp1251, if it is misread.", "NAME")
     tz: str = option("UTC", _TZ, "ZONE")
 
 

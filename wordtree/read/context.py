@@ -1,5 +1,6 @@
 """One reading of some inputs: the user's options, and a record of all that was chosen or left out."""
 
+import codecs
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from wordtree.read.notes import Notes
 
 _PLACES_SHOWN = 3
 _NOTES_SHOWN = 8
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
 
 
 class NoPostsError(WordtreeError):
@@ -28,6 +30,7 @@ class ReadContext:
     text_column: str | None = None
     unit: str | None = None
     date_order: str | None = None
+    encoding: str | None = None
     tz: str = "UTC"
     lasting_keys: bool = True
     alone: bool = False  # Whether one file is all that there is to read.
@@ -56,6 +59,8 @@ class ReadContext:
             pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(self.tz)
         except pl.exceptions.PolarsError:
             raise WordtreeError(f'"{self.tz}" is not a time zone. Try UTC or America/Sao_Paulo.') from None
+        if self.encoding and not _is_encoding(self.encoding):
+            raise WordtreeError(f'"{brief(self.encoding)}" is not an encoding. Try utf-8, cp1252 or utf-16.')
 
     @property
     def chosen_columns(self) -> dict[str, str]:
@@ -119,6 +124,13 @@ class ReadContext:
                 last = name
             phrases.append(f"{because(count, reason)} ({', '.join(spots)}{', …' * (count > len(spots))})")
         return phrases
+
+
+def _is_encoding(name: str) -> bool:
+    try:
+        return bool("a".encode(name)) and codecs.lookup(name).name not in _NOT_FOR_FILES
+    except (LookupError, ValueError):
+        return False
 
 
 def counted(count: int, noun: str) -> str:

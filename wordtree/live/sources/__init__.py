@@ -8,6 +8,7 @@ from wordtree.common.errors import WordtreeError
 from wordtree.live.source import Source
 from wordtree.options import ReadOptions
 from wordtree.options.live import Collecting, amount, seconds
+from wordtree.read.context import ReadContext
 from wordtree.text.keyword import Keyword, either_of
 
 MAX_SOURCES = 50
@@ -20,6 +21,7 @@ def make_sources(
     keywords: Sequence[Keyword], collecting: Collecting, reading: ReadOptions, samples: Sequence[str] = ()
 ) -> list[Source]:
     """The sources that the options ask for. Nothing is contacted yet."""
+    ReadContext(**vars(reading))  # A bad option is refused now, and not at the first post.
     given = [_kind_and_address(each) for each in collecting.source or ("bluesky",)]
     # One file may be named by several paths.
     named = list(
@@ -86,7 +88,7 @@ class _Maker:
             case "feed":
                 from wordtree.live.sources.feed import Feed
 
-                return Feed(where, self.poll)
+                return Feed(where, self.poll, self.reading.encoding)
             case "x":
                 from wordtree.live.sources.x import XSearch, XStream
                 from wordtree.live.sources.x_api import Api

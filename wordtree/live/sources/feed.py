@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from wordtree.common.errors import WordtreeError
 from wordtree.live import http
 from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
-from wordtree.read.context import ReadContext
+from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.parsers.feeds import posts_from_feed
 
 _EVERY = 300.0
@@ -16,9 +16,9 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 class Feed(Source):
-    def __init__(self, where: str, every: float | None) -> None:
+    def __init__(self, where: str, every: float | None, encoding: str | None = None) -> None:
         self.url = http.address(where, "a feed")
-        self.every = every or _EVERY
+        self.every, self.encoding = every or _EVERY, encoding
         # A private feed's key may be anywhere after the host.
         tail = urlsplit(self.url)._replace(scheme="", netloc="").geturl()
         self.name = f"feed {http.host_of(self.url)} {xxh3_64_hexdigest(tail.encode())[:4]}"
@@ -43,14 +43,19 @@ class Feed(Source):
             return runner.send(Delivery(cursor={"time": now}))
         try:
             if not response.ok:
-                raise WordtreeError
-            posts = posts_from_feed(body, ReadContext(name=self.name, unit="line"))
-        except WordtreeError:
-            english = "That address gives no RSS or Atom feed (HTTP {status}). Check it."
+                raise NoPostsError
+            posts = posts_from_feed(body, ReadContext(name=self.name, unit="line", encoding=self.encoding))
+        except WordtreeError as error:
+            words = Message(str(error))
+            if isinstance(error, NoPostsError):
+                words = Message(
+                    "That address gives no RSS or Atom feed (HTTP {status}). Check it.",
+                    status=response.status_code,
+                )
             # A feed that has worked is more likely to be under repair than gone.
             if "seen" in runner.cursor and response.status_code != 410:
-                raise RetryError("server", Message(english, status=response.status_code)) from None
-            raise StopError(english, status=response.status_code) from None
+                raise RetryError("server", words) from None
+            raise StopError(words.english, **words.values) from None
         entries = [[key, version] for key, version in posts.select("_key", "_version").iter_rows()]
         seen = dict(runner.cursor.get("seen", []))
         if seen and entries and seen.keys().isdisjoint(posts["_key"]):

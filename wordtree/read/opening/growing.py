@@ -14,6 +14,7 @@ import polars as pl
 from wordtree.options import ReadOptions
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
+from wordtree.read.opening.decoding import encoding_of
 from wordtree.read.opening.streams import utf8_blocks
 from wordtree.read.opening.text_files import read_text
 from wordtree.read.posts.identity import NO_POST, moved_down
@@ -94,7 +95,10 @@ class GrowingText:
 
     def _end_of_lines(self) -> int:
         start = self._head[:2] or bytes(self._tail[:2])
-        ending = {codecs.BOM_UTF16_LE: b"\n\0", codecs.BOM_UTF16_BE: b"\0\n"}.get(start, b"\n")
+        encoding = encoding_of(start, self._options["encoding"]) or "utf-8"
+        # Some encoders open with a byte-order mark, and write in their own order whatever the text's is.
+        ending = "\n".encode(encoding).removeprefix("".encode(encoding))
+        ending = b"\0\n" if start == codecs.BOM_UTF16_BE else ending
         end = self._tail.rfind(ending)
         while end > 0 and end % len(ending):
             end = self._tail.rfind(ending, 0, end + 1)

@@ -1,23 +1,16 @@
 """Bytes on their way to a reader: unpacked within limits, and turned into blocks of UTF-8."""
 
-import codecs
 import io
-import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-import polars as pl
-
 from wordtree.common.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, ReadContext
-
-# Handling stray bytes singly means that one damaged character cannot garble the rest of a UTF-8 file.
-_WINDOWS_1252 = "wordtree.windows-1252"
-codecs.register_error(_WINDOWS_1252, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
+from wordtree.read.opening.decoding import as_utf8
 
 _PEEK = 4096
 _CR_ALONE = re.compile(rb"[^\r\n]{0,1000000}+\r++(?!\n)")
@@ -102,15 +95,7 @@ def decompressed(stream: IO[bytes], magic: bytes) -> IO[bytes] | None:
 
 def utf8_blocks(stream: io.BufferedReader, reading: ReadContext) -> Iterator[bytes]:
     """The stream's text as UTF-8 with no byte-order mark, in large blocks that end at a line's end if they can."""
-    encoding = json.detect_encoding(stream.peek(4)[:4])
-    decoder = codecs.getincrementaldecoder(encoding)(errors=_WINDOWS_1252)
-    for block in _blocks(stream):
-        if encoding.startswith("utf-8") and _is_utf8(block):
-            yield block.removeprefix(codecs.BOM_UTF8)
-            continue
-        if encoding.startswith("utf-8"):
-            reading.warn("not UTF-8, so read as Windows-1252. If letters look wrong, save it again as UTF-8.")
-        yield decoder.decode(block, final=not stream.peek(1)).encode()
+    return as_utf8(_blocks(stream), reading)
 
 
 def _blocks(stream: io.BufferedReader) -> Iterator[bytes]:
@@ -135,14 +120,6 @@ def _rest_of_line(stream: io.BufferedReader) -> bytes:
         if not rest.endswith(b"\n") and b"\x80" <= stream.peek(1)[:1] <= b"\xbf":
             rest += stream.read(1)
     return rest
-
-
-def _is_utf8(block: bytes) -> bool:
-    """Whether the block can be passed on as it is. Polars tells several times quicker than decoding takes."""
-    try:
-        return block.isascii() or pl.Series([block]).cast(str).len() == 1
-    except pl.exceptions.ComputeError:
-        return False
 
 
 def whole_lines(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[bytes]:

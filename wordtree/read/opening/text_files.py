@@ -104,9 +104,7 @@ def _read_tagged(blocks: Iterator[bytes], head: bytes, suffix: str, reading: Rea
     if head.startswith(b"<?xml") or (head.startswith(b"<") and (suffix == ".xml" or _FEED.search(head))):
         from wordtree.read.parsers.feeds import read_feed
 
-        return iter(
-            [read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading, charset="utf-8")]
-        )
+        return iter([read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading)])
     return None
 
 

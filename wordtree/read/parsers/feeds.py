@@ -7,6 +7,7 @@ import polars as pl
 
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import Format
+from wordtree.read.opening.decoding import as_utf8
 from wordtree.read.parsers.documents import paragraph_sentences
 from wordtree.read.posts.table import finish, joined
 from wordtree.read.records.drafts import draft_posts
@@ -29,14 +30,15 @@ _FEED = Format(
 def posts_from_feed(body: bytes, reading: ReadContext | None = None) -> pl.DataFrame:
     """The posts table for the bytes of a feed, an entry a post. Raises `WordtreeError` if it is no feed."""
     reading = reading or ReadContext(name="the feed", unit="line")
-    return joined(finish([read_feed(body, reading)], reading))
+    text = b"".join(as_utf8([body], reading))
+    return joined(finish([read_feed(text, reading)], reading))
 
 
-def read_feed(body: bytes, reading: ReadContext, *, charset: str | None = None) -> pl.DataFrame:
-    """A draft from a feed. `charset` overrules the encoding that it declares."""
+def read_feed(body: bytes, reading: ReadContext) -> pl.DataFrame:
+    """A draft from a feed that is now UTF-8, whatever it declares."""
     import feedparser
 
-    headers = {"content-type": f"application/xml; charset={charset}"} if charset else None
+    headers = {"content-type": "application/xml; charset=utf-8"}
     try:
         # Given bytes rather than a stream, feedparser would try them as the name of a file.
         feed = feedparser.parse(
