@@ -291,6 +291,12 @@ def test_one_bad_byte_does_not_garble_the_rest(read, said):
     assert any("not UTF-8" in line for line in said)
 
 
+@pytest.mark.filterwarnings("error")
+def test_stray_quotes_that_polars_miscounts_lose_no_rows(read):
+    posts = read("a.csv", 'n,text\n1,a 5" screen\n2,tea\n3,a 7" screen\n4,milk\n')
+    assert posts["text"].to_list() == ['a 5" screen', "tea", 'a 7" screen', "milk"]
+
+
 def test_languages_and_links(read):
     tags = ["pt-BR", "EN", "Português", "und", "qme", "in", "", "ｐｔ"]
     posts = read("a.csv", table(["lang", "url", "text"], [[tag, "https://a.example/", "t"] for tag in tags]))

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -136,15 +135,16 @@ def _parse_quickly(block: bytes, layout: Dialect) -> pl.DataFrame | None:
     ):
         return None
     try:
-        with warnings.catch_warnings(action="error"):
-            return pl.read_csv(
-                block,
-                has_header=False,
-                separator=layout.separator,
-                schema=dict.fromkeys((f"column_{n + 1}" for n in range(len(layout.names))), pl.String),
-                raise_if_empty=False,
-            ).rename({f"column_{n + 1}": name for n, name in enumerate(layout.names)})
-    except (pl.exceptions.PolarsError, Warning):
+        # Without `ignore_errors`, rows that Polars miscounts are an error and never a mere warning.
+        return pl.read_csv(
+            block,
+            has_header=False,
+            separator=layout.separator,
+            schema=dict.fromkeys((f"column_{n + 1}" for n in range(len(layout.names))), pl.String),
+            raise_if_empty=False,
+            ignore_errors=False,
+        ).rename({f"column_{n + 1}": name for n, name in enumerate(layout.names)})
+    except pl.exceptions.PolarsError:
         return None
 
 
