@@ -1,6 +1,6 @@
 """Files and payloads to one table of posts.
 
-Live sources use `wordtree.read.records.payloads` and `wordtree.read.parsers.feeds`, which are slower to import.
+Live sources use `wordtree.read.records.payloads`, which is slower to import.
 """
 
 from wordtree.read.batches import account, read_apart, read_batches

@@ -17,9 +17,11 @@ from wordtree.read.notes import Notes
 from wordtree.read.opening.files import File, posts_of, read_file
 from wordtree.read.opening.inputs import Input, Upload, expand
 from wordtree.read.opening.streams import Meter, metered
+from wordtree.read.parsers.frames import read_frame
 from wordtree.read.posts.identity import IS_POST, superseded
 from wordtree.read.posts.matching import Matcher
 from wordtree.read.posts.table import joined
+from wordtree.read.records.fields import text_column
 from wordtree.read.records.markup import unescape
 
 _REFUSALS_SHOWN = 10
@@ -121,8 +123,6 @@ def _read(item: Input, reading: ReadContext) -> Iterator[pl.DataFrame]:
             log.info("Reading posts from the keyboard. End them with Ctrl-D.")
         return _read_stream(sys.stdin.buffer, "standard input", reading)
     if isinstance(item, pl.DataFrame | pl.LazyFrame) or hasattr(item, "columns"):
-        from wordtree.read.parsers.frames import read_frame
-
         return posts_of("the frame", lambda: read_frame(item, reading), reading)
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
         return posts_of("the list", lambda: _read_list(list(item), reading), reading)
@@ -154,7 +154,6 @@ def _read_stream(stream: IO[bytes], name: str, reading: ReadContext) -> Iterator
 
 
 def _read_list(items: list[Any], reading: ReadContext) -> Iterator[pl.DataFrame]:
-    from wordtree.read.records.fields import text_column
     from wordtree.read.records.payloads import PayloadReader, draft_payloads
 
     reading.place = "item"

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from wordtree.common.errors import WordtreeError
 from wordtree.live.source import Source
+from wordtree.live.sources.lines import GrowingFile, Stdin
+from wordtree.live.sources.replay import Replay
 from wordtree.options import ReadOptions
 from wordtree.options.live import Collecting, amount, seconds
 from wordtree.read.context import ReadContext
@@ -34,8 +36,6 @@ def make_sources(
     sources = [maker.make(kind, where) for kind, where in named if kind not in ("replay", "samples")]
     inputs = [where for kind, where in named if kind == "replay"]
     if inputs or "samples" in kinds:
-        from wordtree.live.sources.replay import Replay
-
         speed = amount("speed", collecting.speed) if collecting.speed else None
         name = " ".join(["replay of", *(["the samples"] * ("samples" in kinds)), *inputs])
         sources.append(
@@ -96,6 +96,4 @@ class _Maker:
                 cap, price = amount("x_cap", self.options.x_cap), amount("x_price", self.options.x_price)
                 api = Api(where, self.keywords, cap, price, streaming=self.options.x_mode == "stream")
                 return XStream(api) if self.options.x_mode == "stream" else XSearch(api, self.poll)
-        from wordtree.live.sources.lines import GrowingFile, Stdin
-
         return Stdin(self.reading) if kind == "-" else GrowingFile(Path(where).expanduser(), self.reading)

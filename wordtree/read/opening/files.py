@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
 
 import polars as pl
@@ -20,6 +22,7 @@ from wordtree.read.context import DamagedError, NoPostsError, ReadContext, becau
 from wordtree.read.opening.inputs import worth_reading
 from wordtree.read.opening.streams import Meter, decompressed, gathered, metered, utf8_blocks
 from wordtree.read.opening.text_files import read_text
+from wordtree.read.parsers.binary_tables import read_parquet, read_workbook
 from wordtree.read.posts.identity import IS_POST, NO_POST
 from wordtree.read.posts.table import finish
 
@@ -83,8 +86,6 @@ def _read_by_content(file: File, reading: ReadContext) -> Iterator[pl.DataFrame]
         with _scratch() as scratch:
             yield from _read_members(file, tar_members(file.stream, file.name, scratch), reading)
     elif magic.startswith((_PARQUET, _OLD_EXCEL)):
-        from wordtree.read.parsers.binary_tables import read_parquet, read_workbook
-
         with _on_disk(file) as path:
             reader = read_parquet if magic.startswith(_PARQUET) else read_workbook
             yield from posts_of(file.name, lambda: _read_binary(reader, path, reading), reading)
@@ -171,8 +172,6 @@ def _read_zip(file: File, reading: ReadContext) -> Iterator[pl.DataFrame]:
                 NoPostsError(f"{file.name} is a Word document. Save it as .txt or .html.")
             )
         elif members.keys() & _WORKBOOK_PARTS:
-            from wordtree.read.parsers.binary_tables import read_workbook
-
             yield from posts_of(file.name, lambda: _read_binary(read_workbook, path, reading), reading)
         else:
             yield from _read_members(file, members, reading)
@@ -196,8 +195,6 @@ def _read_members(
 
 @contextmanager
 def _scratch() -> Iterator[Path]:
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory(prefix="wordtree-") as folder:
         yield Path(folder)
 
@@ -208,8 +205,6 @@ def _on_disk(file: File) -> Iterator[Path]:
     if file.path:
         yield file.path
         return
-    from shutil import copyfileobj
-
     with _scratch() as scratch:
         with (scratch / "copy").open("wb") as copy:
             copyfileobj(file.stream, copy)

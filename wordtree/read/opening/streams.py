@@ -1,9 +1,12 @@
 """Bytes on their way to a reader: unpacked within limits, and turned into blocks of UTF-8."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -11,6 +14,9 @@ from wordtree.common.errors import WordtreeError
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, ReadContext
 from wordtree.read.opening.decoding import as_utf8
+
+# Gives the text of another file in the same folder, which is empty if it is not there.
+Sibling = Callable[[str], bytes]
 
 _PEEK = 4096
 _CR_ALONE = re.compile(rb"[^\r\n]{0,1000000}+\r++(?!\n)")
@@ -72,8 +78,6 @@ def decompressed(stream: IO[bytes], magic: bytes) -> IO[bytes] | None:
     """What is inside, if the stream is gzip, zstd, bzip2 or xz."""
     opened: Any = None
     if magic.startswith(b"\x1f\x8b"):
-        import gzip
-
         opened = gzip.GzipFile(fileobj=stream)
     elif magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
         if sys.version_info >= (3, 14):
@@ -83,12 +87,8 @@ def decompressed(stream: IO[bytes], magic: bytes) -> IO[bytes] | None:
         # Reddit's dumps use the largest window that there is.
         opened = zstd.ZstdFile(stream, options={zstd.DecompressionParameter.window_log_max: 31})
     elif magic.startswith(b"BZh") and magic[4:10] == b"1AY&SY":
-        import bz2
-
         opened = bz2.BZ2File(stream)
     elif magic.startswith(b"\xfd7zXZ\0"):
-        import lzma
-
         opened = lzma.LZMAFile(stream)  # noqa: SIM115
     return opened  # type: ignore[no-any-return]
 

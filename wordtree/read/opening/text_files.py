@@ -1,10 +1,10 @@
 """Tells the kinds of text file apart by how they begin, and by their names where that is not enough.
 
-Readers are imported as they are needed, so that a plain CSV pays for none of the others.
+The readers of JSON are slow to import, so a plain CSV does not pay for them.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import PurePosixPath
 
@@ -13,13 +13,11 @@ import polars as pl
 from wordtree.read import limits
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.opening.inputs import PACKED
-from wordtree.read.opening.streams import gathered, whole_lines
+from wordtree.read.opening.streams import Sibling, gathered, whole_lines
+from wordtree.read.parsers import delimited, documents
+from wordtree.read.parsers.feeds import read_feed
 
 Drafts = Iterator[pl.DataFrame]
-# Gives the bytes of another file in the same folder, which are none if it is not there.
-Sibling = Callable[[str], bytes]
-
-X_ASSIGNMENT = re.compile(rb"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
 
 _OTHER_KINDS = {
     b"%PDF-": "a PDF. Save its text as .txt",
@@ -35,6 +33,7 @@ _JSON = re.compile(
     rb'|[^\n]*\n\{"[^\n]*\}\s*\n\{"'  # or lines of objects after a damaged one.
 )
 _NEARLY_JSON = re.compile(rb'\s*["\[{]|.*\n\{"')
+_X_ASSIGNMENT = re.compile(rb"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
 _EVENTS = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")
 _IDS = re.compile(rb'(?:"?\w*id"?\s+)?(?:"?\d{15,20}"?\s+)+"?\d*"?')
 _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
@@ -54,10 +53,11 @@ def read_text(start: bytes, rest: Iterator[bytes], sibling: Sibling, reading: Re
     if suffix in (".txt", *_MARKDOWN) and (reading.unit or suffix != ".txt"):
         return _read_plain(blocks, suffix, reading)
     head = first[: 1 << 16]
-    if X_ASSIGNMENT.match(head):
+    if assignment := _X_ASSIGNMENT.match(head):
         from wordtree.read.parsers.x_archive import read_x_archive
 
-        return read_x_archive(first, rest, sibling, reading)
+        holds = (assignment[1] or assignment[2]).decode()
+        return read_x_archive(holds, chain([first[assignment.end() :]], rest), sibling, reading)
     if _JSON.match(head.removeprefix(b"```json")) or (suffix in _JSONS and _NEARLY_JSON.match(head)):
         from wordtree.read.parsers.json_files import read_json
 
@@ -98,20 +98,20 @@ def _read_tagged(blocks: Iterator[bytes], head: bytes, suffix: str, reading: Rea
             raise NoPostsError(
                 f"{reading.name} is a web page, perhaps an error or a login page. Download it again."
             )
-        from wordtree.read.parsers.documents import read_html
-
-        return iter([read_html(gathered(blocks, "a page", limits.DOCUMENT_BYTES, reading).decode(), reading)])
+        return iter(
+            [
+                documents.read_html(
+                    gathered(blocks, "a page", limits.DOCUMENT_BYTES, reading).decode(), reading
+                )
+            ]
+        )
     if head.startswith(b"<?xml") or (head.startswith(b"<") and (suffix == ".xml" or _FEED.search(head))):
-        from wordtree.read.parsers.feeds import read_feed
-
         return iter([read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading)])
     return None
 
 
 def _read_plain(blocks: Iterator[bytes], suffix: str, reading: ReadContext) -> Drafts:
     """Drafts from a table, a post a line, prose or Markdown."""
-    from wordtree.read.parsers import delimited, documents
-
     if suffix in _MARKDOWN and reading.unit != "line":
         source = gathered(blocks, "a document", limits.DOCUMENT_BYTES, reading).decode()
         return iter([documents.read_markdown(source, reading)])

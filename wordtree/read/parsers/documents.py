@@ -9,6 +9,7 @@ import polars as pl
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
 from wordtree.read.records.markup import html_to_text, unescape, without_elements
+from wordtree.text import split_sentences
 
 _HEAD_BYTES = 1 << 17
 _ENDS_SENTENCE = re.compile(r"""[.!?…:。！？]["'”’»)\]_*]*$""")
@@ -109,8 +110,6 @@ def sentences(lines: pl.DataFrame, reading: ReadContext) -> pl.DataFrame:
     """Join `text` within each `paragraph`, and split it into sentences, each at the `_row` where it starts."""
     if not lines.height:
         return pl.DataFrame()
-    from wordtree.text import split_sentences
-
     text = pl.col("text")
     paragraphs = lines.group_by("paragraph", maintain_order=True).agg(text.str.join(" "))
     spaced = paragraphs["text"].str.replace_all(r"\s{2,}|[\n\r\t\f]", " ")

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from itertools import chain
 
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.read.context import NoPostsError, ReadContext, brief
 from wordtree.read.formats import X_ARCHIVE
-from wordtree.read.opening.text_files import X_ASSIGNMENT, Sibling
+from wordtree.read.opening.streams import Sibling
 from wordtree.read.parsers.json_files import split_values
 from wordtree.read.parsers.json_values import decoded_as
 from wordtree.read.records.fields import Record
@@ -23,12 +22,12 @@ _OPENING = 30
 
 
 def read_x_archive(
-    first: bytes, rest: Iterator[bytes], sibling: Sibling, reading: ReadContext
+    holds: str, blocks: Iterator[bytes], sibling: Sibling, reading: ReadContext
 ) -> Iterator[pl.DataFrame]:
-    """Drafts from one part of an archive, with the owner's name and the whole text of long posts."""
-    assignment = X_ASSIGNMENT.match(first)
-    assert assignment
-    holds = (assignment[1] or assignment[2]).decode()
+    """Drafts from one part of an archive, with the owner's name and the whole text of long posts.
+
+    `holds` is the name that the part assigns to, and `blocks` are what follows that.
+    """
     if holds not in ("tweet", "tweets"):
         what = "likes" if holds == "like" else brief(holds.replace("_", " "))
         raise NoPostsError(
@@ -40,7 +39,7 @@ def read_x_archive(
     notes = _notes(sibling, reading)
     reading.place = "item"
     reader, number = PayloadReader(reading), 1
-    for texts in split_values(chain([first[assignment.end() :]], rest), reading):
+    for texts in split_values(blocks, reading):
         for items in decoded_as(X_ARCHIVE, texts, ("favorite_count", "retweet_count")):
             wrapped = (item.get("tweet", item) if type(item) is dict else None for item in items)
             posts: list[Record] = [post if type(post) is dict else {} for post in wrapped]

@@ -1,5 +1,8 @@
 """Entities and HTML to plain text, a column at a time. Polars' patterns never backtrack, whatever the page."""
 
+from html import entities
+from html import unescape as character
+
 import polars as pl
 
 from wordtree.common.arrays import where
@@ -18,9 +21,6 @@ def unescape(texts: pl.Series) -> pl.Series:
 
 
 def _unescape(texts: pl.Series) -> pl.Series:
-    from html import entities
-    from html import unescape as character
-
     found = texts.str.extract_all(_ENTITY).explode().drop_nulls().unique()
     meanings = {e: character(e) if e[1] == "#" else entities.html5.get(e[1:], e) for e in found}
     return texts.str.replace_many(meanings) if meanings else texts
