@@ -107,6 +107,10 @@ def test_html(read):
     assert posts.select("_place", "lang").row(2) == ("paragraph 2", "pt")
 
 
+def test_a_menu_in_a_comment_takes_no_text_with_it(read):
+    assert read("a.html", "<!-- <nav> --><p>Kept.</p><nav>Home</nav>")["text"].to_list() == ["Kept."]
+
+
 def test_the_same_sentence_in_two_documents_counts_twice(write, tmp_path):
     write("f/a.md", "Thank you."), write("f/b.md", "Thank you. Thank you.")
     assert read_posts([tmp_path / "f"]).height == 3

@@ -141,6 +141,8 @@ def read_html(page: str, reading: ReadContext) -> pl.DataFrame:
     pages = without_elements(
         pl.Series("text", [page]), "script", "style", "title", "svg", "template", "noscript"
     )
+    # A tag within a comment would pair up with a real one, and take the text between them.
+    pages = pages.str.replace_all(r"(?s)<!--.*?-->", "")
     pages = without_elements(pages, "nav", "footer", "aside", "button", "select")
     content = pages.str.extract(r"(?is)(<main[\s>].*</main>)").fill_null(
         pages.str.extract(r"(?is)(<article[\s>].*</article>)").fill_null(pages)
