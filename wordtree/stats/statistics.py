@@ -73,26 +73,19 @@ class Difference:
 
 def welch(first: Sample, second: Sample) -> Difference | None:
     """Test two samples. Gives None where there is no test: one has under two values, or neither varies."""
-    if min(len(first), len(second)) < 2:
-        return None
-    means = [float(np.mean(each)) for each in (first, second)]
-    spreads = [float(np.std(each, ddof=1)) for each in (first, second)]
-    if not any(spreads):
+    sizes = len(first), len(second)
+    if min(sizes) < 2 or not (np.ptp(first) or np.ptp(second)):
         return None
     from scipy import stats
 
-    sizes = len(first), len(second)
-    t, p = stats.ttest_ind_from_stats(
-        means[0], spreads[0], sizes[0], means[1], spreads[1], sizes[1], equal_var=False
-    )
-    errors = [spread**2 / size for spread, size in zip(spreads, sizes, strict=True)]
-    df = sum(errors) ** 2 / sum(error**2 / (size - 1) for error, size in zip(errors, sizes, strict=True))
-    reach = float(stats.t.ppf(1 - ALPHA / 2, df)) * math.sqrt(sum(errors))
-    pooled = sum(spread**2 * (size - 1) for spread, size in zip(spreads, sizes, strict=True)) / (
-        sum(sizes) - 2
-    )
-    gap = means[0] - means[1]
-    return Difference(float(t), float(p), df, gap, gap - reach, gap + reach, gap / math.sqrt(pooled), sizes)
+    # SciPy warns of a sample that never varies, unless it is all zeros. Moving both alike changes no result.
+    origin = next((each[0] for each in (first, second) if not np.ptp(each)), 0)
+    test = stats.ttest_ind(np.subtract(first, origin), np.subtract(second, origin), equal_var=False)
+    low, high = map(float, test.confidence_interval(1 - ALPHA))
+    gap = float(np.mean(first) - np.mean(second))
+    pooled = sum(float(np.var(each)) * len(each) for each in (first, second)) / (sum(sizes) - 2)
+    t, p, df = float(test.statistic), float(test.pvalue), float(test.df)
+    return Difference(t, p, df, gap, low, high, gap / math.sqrt(pooled), sizes)
 
 
 def enrichment_p_value(inside: Ints, outside: Ints, posts_inside: int, posts_outside: int) -> NDArray[Any]:
