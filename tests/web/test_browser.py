@@ -1,7 +1,7 @@
 """The page, in Chromium."""
 
 import shlex
-import time
+import threading
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -255,17 +255,27 @@ def test_a_large_tree_can_be_panned_and_zoomed(page, site):
 
 
 def test_a_slow_answer_never_overwrites_a_newer_one(page, serve, trams):
+    asked, released = threading.Event(), threading.Event()
+
     class Slow(Workspace):
         def resolve(self, options):
-            time.sleep(0.2 * (options.get("q") == "film"))
+            if options.get("q") == "film":
+                asked.set()
+                released.wait(20)
             return options
 
     page.goto(serve(Slow(trams)))
     page.evaluate(
-        """() => { for (const word of ["film", "cat"]) { q.value = word; q.form.requestSubmit(); } }"""
+        """async () => {
+            const { visit } = await import("/static/navigate.js");
+            window.slow = visit("/?q=film");
+        }"""
     )
+    assert asked.wait(20)
+    page.evaluate("""() => { q.value = "cat"; q.form.requestSubmit(); }""")
     expect(page.locator("#trail")).to_have_text("cat")
-    page.wait_for_timeout(700)
+    released.set()
+    assert page.evaluate("window.slow") is False
     assert (page.inner_text("#trail"), query(page)) == ("cat", {"q": "cat"})
 
 
