@@ -27,6 +27,8 @@ def shared():
     """The folder of real posts and exports beside the checkout. They are other people's, so it may be absent."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
+        if os.environ.get("CI"):
+            pytest.fail("no ../shared folder of real posts, so the accuracy floors cannot be checked")
         pytest.skip("no ../shared folder of real posts")
     return folder
 

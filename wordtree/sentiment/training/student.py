@@ -57,11 +57,12 @@ class Student(nn.Module):
 
         described = torch.cat([self.shared[rows], sometimes(self.english[rows], 0.7)], dim=1)
         own = functional.embedding(rows.clamp(max=self.common), self.own, padding_idx=self.common)
-        return self.project(described) + sometimes(own, 0.7)
+        vectors: torch.Tensor = self.project(described) + sometimes(own, 0.7)
+        return vectors
 
     def forward(self, codes: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
         """Logits for posts laid out as (word, post)."""
-        distinct, places = codes.unique(return_inverse=True)
+        distinct, places = torch.unique(codes, return_inverse=True)
         vectors = self.vectors(distinct // STYLES) + self.styles[distinct % STYLES]
         words = _dropped(functional.embedding(places, vectors), _DROPOUT * self.training)
         weights, biases = self.shares.weight.chunk(6), self.shares.bias.chunk(6)
@@ -77,7 +78,8 @@ class Student(nn.Module):
         after = functional.pad((to_previous * mask)[1:], (0, 0, 0, 0, 0, 1))
         states = torch.addcmul(to_self + before + after, takes, torch.stack(memories)).relu() * mask
         pooled = torch.cat([states.max(0).values, states.sum(0) / mask.sum(0).clamp(min=1)], dim=1)
-        return self.head(self.hidden(_dropped(pooled, _DROPOUT * self.training)).relu())
+        logits: torch.Tensor = self.head(self.hidden(_dropped(pooled, _DROPOUT * self.training)).relu())
+        return logits
 
     def export(self) -> Network:
         """The weights as plain arrays, on the grids that keep `Network`'s products exact."""
@@ -119,9 +121,8 @@ def train(student: Student, targets: Targets, epochs: int, check: Callable[[Netw
         student.train()
         for posts in batches:
             logits = student(*_laid_out(targets.reading, posts, random))
-            _loss(
-                logits, torch.tensor(targets.targets[posts]), torch.tensor(targets.weights[posts])
-            ).backward()
+            loss = _loss(logits, torch.tensor(targets.targets[posts]), torch.tensor(targets.weights[posts]))
+            loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
             nn.utils.clip_grad_norm_(others, 1.0)
             optimiser.step()
             optimiser.zero_grad()

@@ -82,7 +82,7 @@ def train(recipe: Recipe, data: Path, work: Path, *, close: bool = True) -> Teac
     teacher = Teacher(recipe)
     learning = {name: value for name, value in teacher.named_parameters() if value.requires_grad}
     body = [value for name, value in learning.items() if not name.startswith("head")]
-    optimiser = torch.optim.AdamW([{"params": body}, {"params": teacher.head.parameters()}], fused=True)
+    optimiser = torch.optim.AdamW([{"params": body}, {"params": [*teacher.head.parameters()]}], fused=True)
     checkpoint, done = work / f"{recipe.name}.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -111,7 +111,7 @@ def train(recipe: Recipe, data: Path, work: Path, *, close: bool = True) -> Teac
         with torch.autocast("cpu", torch.bfloat16):
             logits, _ = teacher(**teacher.pad(rows))
         loss = _loss(logits.float(), labels)
-        loss.backward()
+        loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
         torch.nn.utils.clip_grad_norm_(learning.values(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

@@ -67,5 +67,5 @@ def _neighbours(recipe: Recipe, lang: str, known: pl.DataFrame) -> dict[str, lis
     pieces = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
     vectors = torch.stack([embeddings[ids].mean(0) for ids in pieces])
     vectors = torch.nn.functional.normalize(vectors - vectors.mean(0))
-    nearest = torch.cat([(part @ vectors.T).topk(_NEIGHBOURS).indices for part in vectors.split(2000)])
+    nearest = torch.cat([(part @ vectors.T).topk(_NEIGHBOURS).indices for part in torch.split(vectors, 2000)])
     return {word: [words[row] for row in rows] for word, rows in zip(words, nearest.tolist(), strict=True)}
