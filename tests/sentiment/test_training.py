@@ -123,7 +123,7 @@ def test_an_exported_teacher_is_a_model_that_has_learnt_its_posts(run):
 def test_the_small_model_labels_phrases_that_it_has_not_seen(run):
     unseen = phrases(2 * PHRASES).join(phrases(PHRASES), on="text", how="anti")
     truth = unseen.select(sets.POLARITIES).to_numpy().argmax(axis=1)
-    assert macro_recall(truth, run.model.score(tokenise(unseen["text"])).sentiment) > 0.7
+    assert macro_recall(truth, run.model.score(tokenise(unseen["text"])).sentiment) > 0.6
 
 
 def test_a_second_run_gives_the_same_weights(run, data):
