@@ -6,8 +6,11 @@ from pathlib import Path
 
 from wordtree.common.errors import WordtreeError
 from wordtree.live.source import Source
+from wordtree.live.sources.lines import GrowingFile, Stdin
+from wordtree.live.sources.replay import Replay
 from wordtree.options import ReadOptions
 from wordtree.options.live import Collecting, amount, seconds
+from wordtree.read.context import ReadContext
 from wordtree.text.keyword import Keyword, either_of
 
 MAX_SOURCES = 50
@@ -20,6 +23,7 @@ def make_sources(
     keywords: Sequence[Keyword], collecting: Collecting, reading: ReadOptions, samples: Sequence[str] = ()
 ) -> list[Source]:
     """The sources that the options ask for. Nothing is contacted yet."""
+    ReadContext(**vars(reading))  # A bad option is refused now, and not at the first post.
     given = [_kind_and_address(each) for each in collecting.source or ("bluesky",)]
     # One file may be named by several paths.
     named = list(
@@ -32,8 +36,6 @@ def make_sources(
     sources = [maker.make(kind, where) for kind, where in named if kind not in ("replay", "samples")]
     inputs = [where for kind, where in named if kind == "replay"]
     if inputs or "samples" in kinds:
-        from wordtree.live.sources.replay import Replay
-
         speed = amount("speed", collecting.speed) if collecting.speed else None
         name = " ".join(["replay of", *(["the samples"] * ("samples" in kinds)), *inputs])
         sources.append(
@@ -86,7 +88,7 @@ class _Maker:
             case "feed":
                 from wordtree.live.sources.feed import Feed
 
-                return Feed(where, self.poll)
+                return Feed(where, self.poll, self.reading.encoding)
             case "x":
                 from wordtree.live.sources.x import XSearch, XStream
                 from wordtree.live.sources.x_api import Api
@@ -94,6 +96,4 @@ class _Maker:
                 cap, price = amount("x_cap", self.options.x_cap), amount("x_price", self.options.x_price)
                 api = Api(where, self.keywords, cap, price, streaming=self.options.x_mode == "stream")
                 return XStream(api) if self.options.x_mode == "stream" else XSearch(api, self.poll)
-        from wordtree.live.sources.lines import GrowingFile, Stdin
-
         return Stdin(self.reading) if kind == "-" else GrowingFile(Path(where).expanduser(), self.reading)

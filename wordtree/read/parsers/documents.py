@@ -9,6 +9,7 @@ import polars as pl
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
 from wordtree.read.records.markup import html_to_text, unescape, without_elements
+from wordtree.text import split_sentences
 
 _HEAD_BYTES = 1 << 17
 _ENDS_SENTENCE = re.compile(r"""[.!?…:。！？]["'”’»)\]_*]*$""")
@@ -109,8 +110,6 @@ def sentences(lines: pl.DataFrame, reading: ReadContext) -> pl.DataFrame:
     """Join `text` within each `paragraph`, and split it into sentences, each at the `_row` where it starts."""
     if not lines.height:
         return pl.DataFrame()
-    from wordtree.text import split_sentences
-
     text = pl.col("text")
     paragraphs = lines.group_by("paragraph", maintain_order=True).agg(text.str.join(" "))
     spaced = paragraphs["text"].str.replace_all(r"\s{2,}|[\n\r\t\f]", " ")
@@ -142,6 +141,8 @@ def read_html(page: str, reading: ReadContext) -> pl.DataFrame:
     pages = without_elements(
         pl.Series("text", [page]), "script", "style", "title", "svg", "template", "noscript"
     )
+    # A tag within a comment would pair up with a real one, and take the text between them.
+    pages = pages.str.replace_all(r"(?s)<!--.*?-->", "")
     pages = without_elements(pages, "nav", "footer", "aside", "button", "select")
     content = pages.str.extract(r"(?is)(<main[\s>].*</main>)").fill_null(
         pages.str.extract(r"(?is)(<article[\s>].*</article>)").fill_null(pages)
