@@ -50,7 +50,7 @@ def replace(path, data):
 def agrees(watching, path):
     wanted = wordtree.load(path).table()
     watching.shows(*wanted["text"])
-    held = watching.monitor.corpus.posts.filter(watching.monitor.corpus.alive)
+    held = watching.monitor.recorder.corpus.posts.filter(watching.monitor.recorder.corpus.alive)
     columns = (*COLUMNS, "created_at") if wanted["created_at"].count() else COLUMNS
     assert held.select(columns).sort("text").equals(wanted.select(columns).sort("text"))
 
@@ -144,7 +144,7 @@ def test_a_file_rotated_between_runs_is_finished_or_shown_as_a_gap(watch, tmp_pa
     path.write_bytes(b"tram three\n")
     (watching := watch(str(path))).shows("tram one", *["tram two"] * is_kept, "tram three")
     watching.stop()
-    assert len(watching.monitor.gaps) == (not is_kept)
+    assert len(watching.monitor.recorder.gaps) == (not is_kept)
 
 
 def test_the_newest_posts_by_their_own_time_are_kept(watch, tmp_path, path):

@@ -4,6 +4,7 @@ import pytest
 from reading import read_posts
 
 import wordtree
+from wordtree.api.dataset import Dataset
 from wordtree.common.errors import WordtreeError
 from wordtree_web.app import create_app
 from wordtree_web.workspace import Workspace
@@ -96,7 +97,7 @@ def test_particulars(real):
 
 @pytest.mark.parametrize(("name", "count"), [row[:2] for row in COUNTS])
 def test_an_upload_has_the_same_posts_and_tree(shared, name, count):
-    path, workspace = shared / "formats" / name, Workspace(wordtree.load(["tea"]))
+    path, workspace = shared / "formats" / name, Workspace(Dataset(wordtree.load(["tea"])))
     client = create_app(workspace).test_client()
     with path.open("rb") as file:
         upload = client.post("/upload", data={"files": (file, path.name)}).location.partition("data=")[2]

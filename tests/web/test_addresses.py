@@ -229,6 +229,13 @@ def test_an_upload_is_kept_apart_and_its_name_is_no_path(site, samples):
         )
 
 
+def test_an_encoding_is_not_applied_to_pasted_text(site):
+    form = {"text": "o ônibus não veio", "encoding": "cp1251"}
+    assert (
+        "ônibus" in requests.get(requests.post(f"{site}/upload", data=form, timeout=60).url + "&q=veio").text
+    )
+
+
 def test_every_real_export_can_be_uploaded(site, shared):
     for path in sorted((shared / "formats").glob("*/*")):
         try:

@@ -6,9 +6,11 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from flask import request
 from playwright.sync_api import expect
 
 import wordtree
+from wordtree.api.dataset import Dataset
 from wordtree_web.workspace import Workspace
 
 expect.set_options(timeout=20_000)
@@ -79,7 +81,7 @@ def test_pointing_lights_the_other_side_and_offers_a_new_root(page, serve):
         "green tea leaves",
         "please, iced tea leaves",
     ]
-    page.goto(serve(Workspace(wordtree.load(posts))) + "/?q=tea")
+    page.goto(serve(Workspace(Dataset(wordtree.load(posts)))) + "/?q=tea")
     branch(page, "please").locator(".wt-target").hover()
     expect(page.locator("#card")).to_contain_text("3 hits (60%)")
     expect(page.locator("#card")).to_contain_text("Before it: hot\xa02 · iced\xa01")
@@ -258,13 +260,13 @@ def test_a_slow_answer_never_overwrites_a_newer_one(page, serve, trams):
     asked, released = threading.Event(), threading.Event()
 
     class Slow(Workspace):
-        def resolve(self, options):
-            if options.get("q") == "film":
+        def dataset(self, upload=None):
+            if request.args.get("q") == "film":
                 asked.set()
                 released.wait(20)
-            return options
+            return self.served
 
-    page.goto(serve(Slow(trams)))
+    page.goto(serve(Slow(Dataset(trams))))
     page.evaluate(
         """async () => {
             const { visit } = await import("/static/navigate.js");
@@ -280,11 +282,11 @@ def test_a_slow_answer_never_overwrites_a_newer_one(page, serve, trams):
 
 
 def test_a_refresh_between_press_and_release_loses_no_click(page, serve):
-    workspace = Workspace(wordtree.load(["more tea"]))
+    workspace = Workspace(Dataset(wordtree.load(["more tea"])))
     page.goto(serve(workspace) + "/?q=tea")
     page.hover("#sort-left")
     page.mouse.down()
-    workspace.publish(wordtree.load(["more tea", "less tea"]).corpus)
+    workspace.served.publish(wordtree.load(["more tea", "less tea"]).corpus)
     page.evaluate("import('/static/navigate.js').then((module) => module.refresh())")
     page.mouse.up()
     expect(page.locator("#sort-left")).to_have_attribute("aria-current", "true")
@@ -298,7 +300,7 @@ def test_posts_and_keywords_stay_text(page, serve):
         {"text": f"tea {word}", "author": attack, "url": "javascript:alert(1)", "kind": word}
         for word in words
     ]
-    site = serve(Workspace(wordtree.load(posts)))
+    site = serve(Workspace(Dataset(wordtree.load(posts))))
     page.goto(f"{site}/?q=tea")
     for word in words[:3]:
         branch(page, word).locator(".wt-target").hover()

@@ -11,10 +11,10 @@ import polars as pl
 
 from wordtree.common.arrays import copied_rows
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import counted
 from wordtree.index.corpus import Corpus
 from wordtree.options import ReadOptions
 from wordtree.read import Input, Notes, expand, read_batches, settled, superseded
-from wordtree.read.context import counted
 from wordtree.read.posts.matching import Matcher
 from wordtree.read.posts.settling import as_listed, ledger_of, settled_among, worth_keeping
 from wordtree.read.posts.table import joined

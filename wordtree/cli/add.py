@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from wordtree.cli._shared import command_with, inputs_argument
+from wordtree.common.phrases import counted
 from wordtree.common.progress import log
 from wordtree.options import ClusterOptions, ReadOptions
 
@@ -28,7 +29,6 @@ def command(inputs: tuple[str, ...], to: str, model: str | None, **options: Any)
     wordtree draw tram tram.wordtree -o tram.svg
     """
     from wordtree.api.collection import add
-    from wordtree.read.context import counted
 
     added, size = add(inputs, to, model, options)
     changes = [f"Added {counted(added.new, 'new post')}"]

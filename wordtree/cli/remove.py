@@ -2,6 +2,7 @@ import click
 
 from wordtree.cli._shared import command_with
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import counted
 from wordtree.common.progress import log
 
 
@@ -36,7 +37,6 @@ def command(
     wordtree remove tram.wordtree --author ada --dry-run
     """
     from wordtree.api.collection import Unwanted, cutoff, remove
-    from wordtree.read.context import counted
 
     unwanted = Unwanted(cutoff(older_than, before, tz), authors, ids, where)
     if unwanted == Unwanted():

@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import counted
 from wordtree.common.progress import log
 from wordtree.corrections.database import CorrectionsDatabase, HeldBack, SavedModel, Version, now
 from wordtree.corrections.ledger import Ledger
@@ -17,7 +18,6 @@ from wordtree.corrections.places import Place, is_notebook
 from wordtree.index.corrections import NO_CORRECTIONS, Classifier
 from wordtree.languages.translator import Translator
 from wordtree.read import Input, expand
-from wordtree.read.context import counted
 from wordtree.sentiment import Model
 from wordtree.sentiment.custom.loading import from_bytes
 from wordtree.sentiment.custom.model import OwnModel

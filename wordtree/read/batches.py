@@ -9,10 +9,11 @@ from typing import IO, Any
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief, counted
 from wordtree.common.progress import log, progress
 from wordtree.options import ReadOptions
 from wordtree.read import limits
-from wordtree.read.context import ReadContext, because, brief, counted
+from wordtree.read.context import ReadContext, because
 from wordtree.read.notes import Notes
 from wordtree.read.opening.files import File, posts_of, read_file
 from wordtree.read.opening.inputs import Input, Upload, expand

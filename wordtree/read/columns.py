@@ -9,8 +9,9 @@ from itertools import islice
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.languages.lists import pooled, ranked
-from wordtree.read.context import NoPostsError, ReadContext, brief
+from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import Format
 
 # Names as `plain_name` spells them, the likeliest first.

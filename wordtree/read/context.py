@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.read.notes import Notes
 
 _PLACES_SHOWN = 3
@@ -133,17 +134,6 @@ def _is_encoding(name: str) -> bool:
         return False
 
 
-def counted(count: int, noun: str) -> str:
-    """`1 post`, `2,000 posts`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def because(count: int, reason: str) -> str:
     """A number of things left out. In a reason, `{s}` marks the plural."""
     return f"{count:,} {reason.format(s='s' * (count != 1))}"
-
-
-def brief(value: object) -> str:
-    """A value from a file, made safe and short enough to stand in a one-line message."""
-    text = "".join(c if c.isprintable() else " " for c in str(value)[:61])
-    return text if len(text) <= 60 else text[:59] + "…"

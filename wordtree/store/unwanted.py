@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.common.progress import log
 from wordtree.index.filters import conditions_in, has_value
 from wordtree.index.index import plain_names
-from wordtree.read.context import brief
 from wordtree.read.posts.deletions import account_of, in_accounts, reposted_author
 from wordtree.read.posts.identity import x_keys
 from wordtree.read.posts.table import joined

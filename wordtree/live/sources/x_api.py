@@ -11,10 +11,10 @@ import tweepy
 from requests.adapters import HTTPAdapter
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.live import http
 from wordtree.live.source import Delivery, Message, RetryError, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, search_term
-from wordtree.read.context import brief
 from wordtree.text.keyword import Keyword
 
 HOST = "https://api.x.com"

@@ -17,8 +17,9 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief, counted
 from wordtree.read import limits
-from wordtree.read.context import DamagedError, NoPostsError, ReadContext, because, brief, counted
+from wordtree.read.context import DamagedError, NoPostsError, ReadContext, because
 from wordtree.read.opening.inputs import worth_reading
 from wordtree.read.opening.streams import Meter, decompressed, gathered, metered, utf8_blocks
 from wordtree.read.opening.text_files import read_text

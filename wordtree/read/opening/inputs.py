@@ -11,7 +11,8 @@ from typing import IO, Any, Protocol
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
-from wordtree.read.context import NoPostsError, brief, counted
+from wordtree.common.phrases import brief, counted
+from wordtree.read.context import NoPostsError
 from wordtree.read.notes import Notes
 
 

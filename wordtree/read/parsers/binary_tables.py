@@ -15,8 +15,9 @@ from pathlib import Path
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.read import limits
-from wordtree.read.context import DamagedError, NoPostsError, ReadContext, brief
+from wordtree.read.context import DamagedError, NoPostsError, ReadContext
 from wordtree.read.opening.streams import Meter
 from wordtree.read.parsers import unpack_table
 from wordtree.read.parsers.frames import typed_tables

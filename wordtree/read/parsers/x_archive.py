@@ -9,7 +9,8 @@ from email.utils import parsedate_to_datetime
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
-from wordtree.read.context import NoPostsError, ReadContext, brief
+from wordtree.common.phrases import brief
+from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import X_ARCHIVE
 from wordtree.read.opening.streams import Sibling
 from wordtree.read.parsers.json_files import split_values

@@ -4,13 +4,14 @@ import polars as pl
 from polars import col
 
 from wordtree.common.arrays import where
+from wordtree.languages.lists import pooled
 from wordtree.read.context import ReadContext
 from wordtree.read.formats import DELETION_NOTICES, WORDTREE, Format, Paths
 from wordtree.read.posts.identity import DELETED
 from wordtree.read.posts.table import RESERVED, X_LINK
 from wordtree.read.records.markup import html_to_text, unescape
 
-_NO = ["", "0", "0.0", "false", "falso", "no", "n", "f", "não", "nao", "na", "n/a", "nan", "none", "null"]
+_NO = ["", "0", "0.0", "na", "n/a", "nan", "none", "null", *pooled(lambda language: language.cells.no)]
 _NOTHING = pl.lit(None, pl.String)
 
 

@@ -8,9 +8,10 @@ from dataclasses import replace
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief
 from wordtree.read import limits
 from wordtree.read.columns import guess_format, is_known, named, plain_name
-from wordtree.read.context import NoPostsError, ReadContext, brief
+from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import WORDTREE, Format, recognise
 from wordtree.read.posts.identity import NO_POST
 from wordtree.read.records.drafts import draft_posts

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import brief, counted
 from wordtree.languages.lists import languages, pooled
-from wordtree.read.context import ReadContext, brief, counted
+from wordtree.read.context import ReadContext
 
 UTC = pl.Datetime("us", "UTC")
 
