@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 import requests
 
 from wordtree.common.errors import WordtreeError
-from wordtree.live.source import Message, RetryError, StopError
+from wordtree.languages.translator import Message
+from wordtree.live.source import RetryError, StopError
 
 TIMEOUT = 30.0
 MAX_BYTES = 16 << 20

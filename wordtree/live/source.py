@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
-from wordtree.languages.translator import Translator
+from wordtree.languages.translator import Message, Translator
 from wordtree.store.sources import Bookmark, Gap
 
 if TYPE_CHECKING:
@@ -21,16 +21,6 @@ Failure = Literal["dropped", "network", "server", "limited"]
 _ESTABLISHED = 30.0
 _LONGEST_WAIT = 3600.0
 _NOTES = 3
-
-
-class Message:
-    """A message that is put into a language when it is shown."""
-
-    def __init__(self, english: str, /, **values: object) -> None:
-        self.english, self.values = english, values
-
-    def said(self, say: Translator) -> str:
-        return say(self.english, **self.values)
 
 
 class RetryError(Exception):

@@ -12,8 +12,9 @@ import msgspec
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from wordtree.languages.translator import Message
 from wordtree.live import http
-from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
+from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, search_term
 from wordtree.read.formats import BLUESKY_POST
 from wordtree.text.keyword import Keyword

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 from xxhash import xxh3_64_hexdigest
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Message
 from wordtree.live import http
-from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
+from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.parsers.feeds import posts_from_feed
 

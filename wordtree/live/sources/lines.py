@@ -13,7 +13,8 @@ from typing import IO, Any
 from xxhash import xxh3_64_hexdigest
 
 from wordtree.common.errors import WordtreeError
-from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner
+from wordtree.languages.translator import Message
+from wordtree.live.source import Delivery, RetryError, Source, SourceRunner
 from wordtree.options import ReadOptions
 from wordtree.read.formats import NOT_POSTS
 from wordtree.read.opening.growing import HEAD_BYTES, GrowingText, Growth

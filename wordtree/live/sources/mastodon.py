@@ -11,8 +11,9 @@ from urllib.parse import quote
 import requests
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Message
 from wordtree.live import http
-from wordtree.live.source import Delivery, Message, Source, SourceRunner, StopError
+from wordtree.live.source import Delivery, Source, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, hashtag
 from wordtree.text.keyword import Keyword
 

@@ -14,8 +14,9 @@ from uuid import uuid4
 import requests
 import tweepy
 
+from wordtree.languages.translator import Message
 from wordtree.live import http
-from wordtree.live.source import Delivery, Message, RetryError, Source, SourceRunner, StopError
+from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
 from wordtree.live.sources.x_api import FIELDS, SMALLEST_PAGE, Api, StaleCursorError
 
 SETTLING = 30.0  # A post takes this long to appear in search.

@@ -12,8 +12,9 @@ from requests.adapters import HTTPAdapter
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
+from wordtree.languages.translator import Message
 from wordtree.live import http
-from wordtree.live.source import Delivery, Message, RetryError, SourceRunner, StopError
+from wordtree.live.source import Delivery, RetryError, SourceRunner, StopError
 from wordtree.live.sources.terms import alternatives, search_term
 from wordtree.text.keyword import Keyword
 
