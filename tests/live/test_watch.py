@@ -119,7 +119,7 @@ def test_posts_wait_while_the_collection_is_locked(watch, tmp_path, path):
     with closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN IMMEDIATE")
         append(log, "tram one\n")
-        assert "locked" in until(lambda: watching.monitor.trouble)
+        assert "locked" in str(until(lambda: watching.monitor.trouble))
         append(log, "tram two\n")
         assert watching.texts == []
     watching.shows("tram one", "tram two")

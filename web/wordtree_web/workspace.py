@@ -103,7 +103,7 @@ def follow(path: str | os.PathLike[str], options: Mapping[str, Any]) -> Workspac
         try:
             monitor.run()
         except WordtreeError as error:
-            monitor.trouble = str(error)
+            monitor.trouble = error.message
             log.warning("%s", error)
 
     workspace = LiveWorkspace(monitor, options)

@@ -2,6 +2,7 @@ from typing import Any
 
 from wordtree.cli._shared import command_with, optional_inputs_argument, sample_files
 from wordtree.common import process
+from wordtree.languages import N_
 from wordtree.options import Counting, Filters, Labelling, ReadOptions, Serving
 from wordtree.options.training import Learning
 
@@ -28,7 +29,7 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
         name: value for name, value in options.items() if name not in Serving.declared() | Learning.declared()
     }
     with listen(serving) as listener:
-        note = "" if inputs else "These are model-written sample posts about invented things."
+        note = "" if inputs else N_("These are model-written sample posts about invented things.")
         inputs = inputs or sample_files()
         with process.trimming():
             is_followed = len(inputs) == 1 and is_collection(inputs[0])

@@ -16,7 +16,7 @@ class WordtreeError(Exception):
 
     def __init__(self, message: str = "", /, **values: object) -> None:
         self.message: Message = Message(message, **{name: _kept(value) for name, value in values.items()})
-        super().__init__(self.said(Translator()))
+        super().__init__(str(self.message))
 
     def said(self, say: Translator) -> str:
         """The message in a translator's language."""

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.common.cached import cached
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.sentiment import EMOTIONS, SENTIMENTS, Scores
 from wordtree.sentiment.scores import net_sentiment
@@ -26,7 +27,12 @@ _EMOTION_INKS = {
     "joy": "amber",
     "sadness": "positive",
 }
-_BLANK_INKS = {"none": "neutral", "other": "neutral", "unscored": "unscored", "unlabelled": "unscored"}
+_BLANK_INKS = {
+    N_("none"): "neutral",
+    N_("other"): "neutral",
+    "unscored": "unscored",
+    N_("unlabelled"): "unscored",
+}
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ class Message:
     def said(self, say: "Translator") -> str:
         return say(self.english, **self.values)
 
+    def __str__(self) -> str:
+        return self.said(Translator())
+
 
 @dataclass(frozen=True)
 class Translator:

@@ -68,7 +68,7 @@ class Intake:
         except (WordtreeError, pl.exceptions.PolarsError, ValueError, TypeError) as error:
             if len(found) > 1:
                 return self._rows(found[: len(found) // 2]) + self._rows(found[len(found) // 2 :])
-            self.runner.skip(reason=str(error) if isinstance(error, WordtreeError) else None)
+            self.runner.skip(reason=error.message if isinstance(error, WordtreeError) else None)
             return []
 
     def _without_known(self, rows: pl.DataFrame, recorder: Recorder) -> pl.DataFrame:

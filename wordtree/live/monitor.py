@@ -10,6 +10,7 @@ from typing import Any
 from wordtree.api.recorder import LockedError, Recorder
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
+from wordtree.languages.translator import Message
 from wordtree.live.intake import Intake
 from wordtree.live.source import Delivery, Source, SourceRunner
 from wordtree.text.keyword import Keyword, either_of, parse_keyword
@@ -36,7 +37,7 @@ class Monitor:
     ) -> None:
         self.recorder, self.keywords = recorder, list(keywords)
         self.on_change: Callable[[], object] = lambda: None
-        self.trouble: str | None = None
+        self.trouble: Message | None = None
         """Why posts are not being stored just now."""
         self.arrived = 0
         self.runners = [
@@ -120,7 +121,9 @@ class Monitor:
                     "%s is locked by another program. New posts wait until it is free.",
                     self.recorder.collection.path,
                 )
-            self.trouble = "Another program has locked the collection. New posts wait until it is free."
+            self.trouble = Message(
+                "Another program has locked the collection. New posts wait until it is free."
+            )
 
     @property
     def _is_full(self) -> bool:

@@ -16,6 +16,7 @@ from wordtree.api.alerts import Alert, alerts_in, listed, recent_in
 from wordtree.api.posts import Posts
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.common.progress import log
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.live import http, webhook
 from wordtree.live.monitor import Monitor
@@ -121,7 +122,7 @@ class Notifier:
                 say.share(recent.sentiment[each], total) for each in ("negative", "positive")
             )
             posts = say("{n} post|{n} posts", n=total)
-            english = "“{keyword}”: {posts}, {negative} negative and {positive} positive."
+            english = N_("“{keyword}”: {posts}, {negative} negative and {positive} positive.")
             totals = say(english, keyword=keyword.text, posts=posts, negative=negative, positive=positive)
             lines.append(f"{totals} {listed(recent.branches, say)}".strip())
         lines += [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
-from wordtree.languages.translator import Message, Translator
+from wordtree.languages.translator import Message
 from wordtree.store.sources import Bookmark, Gap
 
 if TYPE_CHECKING:
@@ -124,24 +124,25 @@ class SourceRunner:
     def connected(self, words: Message | None = None) -> None:
         if self.state != "live":
             self._live_since = time.monotonic()
-            log.info("%s: connected.%s", self.source.name, f" {words.said(Translator())}" if words else "")
+            log.info("%s: connected.%s", self.source.name, f" {words}" if words else "")
         self.state, self.words = "live", words
 
     def waiting_for_more(self, words: Message) -> None:
         """Say why what has come cannot be read yet. `connected` takes that back."""
-        log.warning("%s: %s", self.source.name, words.said(Translator()))
+        log.warning("%s: %s", self.source.name, words)
         self.words = words
 
-    def note(self, words: Message) -> None:
-        """Say something that stays true, once."""
-        if words.english not in self.notes:
-            log.warning("%s: %s", self.source.name, words.said(Translator()))
-        self.notes = self.notes | {words.english: words}
+    def note(self, words: Message, key: str | None = None) -> None:
+        """Say something that stays true, once. It replaces a note with the same key, or else the same template."""
+        key = key or words.english
+        if key not in self.notes:
+            log.warning("%s: %s", self.source.name, words)
+        self.notes = self.notes | {key: words}
 
-    def skip(self, count: int = 1, reason: str | None = None) -> None:
+    def skip(self, count: int = 1, reason: Message | None = None) -> None:
         """Count messages that could not be read. Only the first few reasons are kept."""
         if reason and len(self.notes) < _NOTES:
-            self.note(Message(reason))
+            self.note(reason, str(reason))
         self.damaged += count
         self.note(Message("Skipped {n} damaged message.|Skipped {n} damaged messages.", n=self.damaged))
 
@@ -153,7 +154,7 @@ class SourceRunner:
             except StopError as error:
                 return self._become("stopped", error.words)
             except WordtreeError as error:
-                return self._become("stopped", Message(str(error)))
+                return self._become("stopped", error.message)
             except RetryError as error:
                 self._retry(error)
             except Exception as error:
@@ -168,15 +169,13 @@ class SourceRunner:
         wait = pause_after(error, self._failures)
         self._failures += 1
         if not self.stopping and (self.state != "waiting" or wait > 60):
-            log.warning(
-                "%s: %s Trying again in %.0f s.", self.source.name, error.words.said(Translator()), wait
-            )
+            log.warning("%s: %s Trying again in %.0f s.", self.source.name, error.words, wait)
         self.state, self.words = "waiting", error.words
         self.wait(wait)
 
     def _become(self, state: State, words: Message | None) -> None:
         if words:
-            log.warning("%s: stopped. %s", self.source.name, words.said(Translator()))
+            log.warning("%s: stopped. %s", self.source.name, words)
         elif not self.stopping:
             log.info("%s: finished. The page stays open.", self.source.name)
         self.state, self.words = state, words

@@ -12,6 +12,7 @@ from wordtree.common.errors import WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import passing
 from wordtree.index.labels import find_column, plain_values
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.options import Filters
 from wordtree.options.reports import MAX_GROUPS, Comparing, check_count
@@ -112,7 +113,7 @@ def _by_value(
                 f"These posts have fewer than two values of {column!r}. Try another column for --by."
             )
         if found.height > MAX_GROUPS:
-            message = "“{column}” has {n} values, and these are the four commonest."
+            message = N_("“{column}” has {n} values, and these are the four commonest.")
             notes.append(Translator(question.look.locale)(message, column=column, n=found.height))
     kept = [
         each for each in question.filters.where if find_column(corpus.posts, each.partition("=")[0]) != column
@@ -132,7 +133,7 @@ def _by_file(question: Question, keyword: Keyword | None, others: Mapping[str, S
         more = question.corpus_of(other)
         corpus = corpus.beside(more)
         sizes.append(int(more.alive.sum()))
-    first = question.options.get("name") or Translator(question.look.locale)("These posts")
+    first = question.options.get("name") or Translator(question.look.locale)(N_("These posts"))
     edges = bounds(np.array(sizes))
     groups = [
         question.profile(corpus, keyword, name, np.arange(start, end))

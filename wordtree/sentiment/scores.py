@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wordtree.languages import N_
 from wordtree.text import Tokens
 
-SENTIMENTS = ("negative", "neutral", "positive", "unscored")
-EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness")
+SENTIMENTS = (N_("negative"), N_("neutral"), N_("positive"), N_("unscored"))
+EMOTIONS = (N_("anger"), N_("disgust"), N_("fear"), N_("joy"), N_("sadness"))
 NEGATIVE, NEUTRAL, POSITIVE, UNSCORED = range(4)
 # A post is neutral when no polarity is as likely as this.
 WEAK_EVIDENCE = 0.4

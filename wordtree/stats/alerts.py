@@ -10,6 +10,7 @@ import numpy as np
 from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.index.hits import Hits
 from wordtree.index.match import END, continues, next_words
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.sentiment.scores import NEGATIVE, UNSCORED
 from wordtree.store.sources import Gap
@@ -46,12 +47,14 @@ class Alert:
             else say("{n} hour|{n} hours", n=self.window // 3600)
         )
         if self.kind == "volume":
-            english = "“{keyword}” is busy: {value} posts in {period}, where up to {usual} is usual."
+            english = N_("“{keyword}” is busy: {value} posts in {period}, where up to {usual} is usual.")
             said = say(
                 english, keyword=self.keyword, period=period, value=int(self.value), usual=int(self.usual)
             )
         else:
-            english = "“{keyword}” has turned negative: {value} of posts in {period}, where {usual} is usual."
+            english = N_(
+                "“{keyword}” has turned negative: {value} of posts in {period}, where {usual} is usual."
+            )
             value, usual = say.share(self.value, 1), say.share(self.usual, 1)
             said = say(english, keyword=self.keyword, period=period, value=value, usual=usual)
         return f"{said} {listed(self.branches, say)}".strip()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordtree.index.schemes import SENTIMENT
+from wordtree.languages import N_
 from wordtree.sentiment.scores import UNSCORED
 from wordtree.stats.contrast import marked_terms, significant
 from wordtree.stats.profile import Profile
@@ -14,7 +15,7 @@ from wordtree.stats.timeline import Bucket, dated, microseconds
 
 _LARGE_SHARE = 0.2
 # Cohen's names for the sizes of an effect.
-_SIZES = ((0.2, "very small"), (0.5, "small"), (0.8, "medium"), (float("inf"), "large"))
+_SIZES = ((0.2, N_("very small")), (0.5, N_("small")), (0.8, N_("medium")), (float("inf"), N_("large")))
 
 
 class Balance(NamedTuple):

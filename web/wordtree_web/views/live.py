@@ -14,6 +14,7 @@ from wordtree.common.clock import iso_time, time_zone
 from wordtree.common.errors import NoHitsError
 from wordtree.draw.captions import facts_of
 from wordtree.draw.picture import tree_svg
+from wordtree.languages import N_
 from wordtree.options import Look
 from wordtree.options.query import Query
 from wordtree_web.http import asked
@@ -36,7 +37,7 @@ def live_state() -> dict[str, Any]:
         "per_minute": round(monitor.rate(), 1),
         "keywords": [keyword.text for keyword in monitor.keywords],
         "replay_time": iso_time(now) if monitor.replaying else None,
-        "trouble": monitor.trouble and say(monitor.trouble),
+        "trouble": monitor.trouble and monitor.trouble.said(say),
         "sources": [
             {
                 "name": runner.source.name,
@@ -103,7 +104,7 @@ def overview_page() -> str:
 def _workspace() -> LiveWorkspace:
     workspace = asked.workspace()
     if not isinstance(workspace, LiveWorkspace):
-        raise NotFound("Nothing here is live. Start with wordtree watch, or serve a collection.")
+        raise NotFound(N_("Nothing here is live. Start with wordtree watch, or serve a collection."))
     return workspace
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import N_
 from wordtree.live.source import Source
 from wordtree.live.sources.lines import GrowingFile, Stdin
 from wordtree.live.sources.replay import Replay
@@ -37,7 +38,7 @@ def make_sources(
     inputs = [where for kind, where in named if kind == "replay"]
     if inputs or "samples" in kinds:
         speed = amount("speed", collecting.speed) if collecting.speed else None
-        name = " ".join(["replay of", *(["the samples"] * ("samples" in kinds)), *inputs])
+        name = " ".join([N_("replay of the samples") if "samples" in kinds else "replay of", *inputs])
         sources.append(
             Replay(
                 name, [*(samples if "samples" in kinds else ()), *inputs], either_of(keywords), reading, speed

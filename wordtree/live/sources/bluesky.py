@@ -12,6 +12,7 @@ import msgspec
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live import http
 from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
@@ -78,7 +79,7 @@ class Bluesky(Source):
         if status == 400 and not self._cursor_refused:
             self._cursor_refused = True
             return RetryError("dropped", Message("The server cannot go back as far as the last post."))
-        english = "The server refused the connection (HTTP {status}). Check its address."
+        english = N_("The server refused the connection (HTTP {status}). Check its address.")
         if error := http.passing_trouble(status, headers):
             return error
         return (
@@ -103,7 +104,7 @@ class Bluesky(Source):
             if moment is None:
                 continue
             if last and (self._cursor_refused or moment - last > _JUMP):
-                runner.missed(last, moment, "The server no longer had these posts.")
+                runner.missed(last, moment, N_("The server no longer had these posts."))
             last, self._cursor_refused = None, False
             runner.send(Delivery([event], cursor={"time": moment}))
 

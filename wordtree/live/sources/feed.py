@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from xxhash import xxh3_64_hexdigest
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live import http
 from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
@@ -47,7 +48,7 @@ class Feed(Source):
                 raise NoPostsError
             posts = posts_from_feed(body, ReadContext(name=self.name, unit="line", encoding=self.encoding))
         except WordtreeError as error:
-            words = Message(str(error))
+            words = error.message
             if isinstance(error, NoPostsError):
                 words = Message(
                     "That address gives no RSS or Atom feed (HTTP {status}). Check it.",
@@ -63,7 +64,7 @@ class Feed(Source):
             oldest = min(posts["created_at"].dt.epoch("s").drop_nulls(), default=now)
             if oldest > runner.cursor["time"]:
                 runner.missed(
-                    runner.cursor["time"], min(oldest, now), "Entries may have left the feed unseen."
+                    runner.cursor["time"], min(oldest, now), N_("Entries may have left the feed unseen.")
                 )
         cursor = {has: response.headers.get(has) for has in _VALIDATORS} | {"seen": entries, "time": now}
         unseen = posts.filter([seen.get(key) != version for key, version in entries]) if entries else posts

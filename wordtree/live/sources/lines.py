@@ -13,6 +13,7 @@ from typing import IO, Any
 from xxhash import xxh3_64_hexdigest
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live.source import Delivery, RetryError, Source, SourceRunner
 from wordtree.options import ReadOptions
@@ -59,11 +60,14 @@ class _Reader:
             runner.send(Delivery(posts=growth.rows, again=True))
             return
         for warning in growth.warnings:
-            runner.note(Message(warning[0].upper() + warning[1:]))
+            # The readers warn only in English.
+            runner.note(Message("{warning}", warning=warning[0].upper() + warning[1:]), warning)
         if unreadable := sum(growth.skipped[reason] for reason in _UNREADABLE):
             runner.skip(unreadable)
         if strays := growth.skipped[NOT_POSTS]:
-            runner.skip(strays, "A line has no text that can be found. Name its field with --text-column.")
+            runner.skip(
+                strays, Message("A line has no text that can be found. Name its field with --text-column.")
+            )
         runner.send(Delivery(posts=growth.rows, retracted=growth.retracted, cursor=self._cursor(self.text)))
 
     def _read(self, *, to_end: bool) -> Growth | None:
@@ -72,14 +76,14 @@ class _Reader:
         if self._refused and self._refused[0] == text.size and not to_end:
             # A header is soon followed by rows, and an ambiguous date by a plain one. If not, say what is wrong.
             if half_line and not self.runner.words:
-                self.runner.waiting_for_more(Message(str(self._refused[1])))
+                self.runner.waiting_for_more(self._refused[1].message)
             return None
         try:
             growth = text.read(half_line=half_line, open_quote=half_line or now - self._kept_up > TIMEOUT)
         except WordtreeError as error:
             self._refused = text.size, error
             if to_end and not self.again:
-                self.runner.note(Message(str(error)))
+                self.runner.note(error.message)
             return None
         if growth or text.read_to == text.size:
             self._refused, self._kept_up = None, now
@@ -97,7 +101,7 @@ class _Reader:
 
 
 class Stdin(Source):
-    name, local = "standard input", True
+    name, local = N_("standard input"), True
 
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
@@ -176,7 +180,9 @@ class GrowingFile(Source):
         later = [path for path in others[:found] if path.stat().st_mtime > since]
         if not cursor.get("left") and (found is None or later):
             runner.missed(
-                since or time.time(), time.time(), "The file was replaced, so its last lines may be missing."
+                since or time.time(),
+                time.time(),
+                N_("The file was replaced, so its last lines may be missing."),
             )
         runner.send(Delivery(cursor={"offset": 0}))
         return self._reader(file, runner)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import requests
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live import http
 from wordtree.live.source import Delivery, Source, SourceRunner, StopError
@@ -76,7 +77,7 @@ class Mastodon(Source):
                 for tag in self.tags:
                     self._read_timeline(runner, tag)
             if last and now - last > _NOTICEABLE_GAP and not self.only_tags:
-                runner.missed(last, now, "Only posts with the keyword as a hashtag could be recovered.")
+                runner.missed(last, now, N_("Only posts with the keyword as a hashtag could be recovered."))
             runner.send(Delivery(cursor={"time": now}))
             with suppress(requests.RequestException):
                 self._listen(runner, response)

@@ -14,6 +14,7 @@ from uuid import uuid4
 import requests
 import tweepy
 
+from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live import http
 from wordtree.live.source import Delivery, RetryError, Source, SourceRunner, StopError
@@ -27,9 +28,9 @@ _OVERLAP = 5
 _PAGES_AT_ONCE, _BETWEEN_SEARCHES = 3, 2.0
 # Search reaches back seven days. The rest allows for a clock that is a little wrong.
 _REACH = 7 * 86_400 - 600
-_TOO_OLD = "X's search reaches back only seven days."
-_TOO_DEAR = "The spending cap was reached."
-_FOREIGN = "Stream rules of other programs: {n}. They are left alone, and their posts count as spent."
+_TOO_OLD = N_("X's search reaches back only seven days.")
+_TOO_DEAR = N_("The spending cap was reached.")
+_FOREIGN = N_("Stream rules of other programs: {n}. They are left alone, and their posts count as spent.")
 
 
 def _time_of(post_id: str) -> float:
@@ -237,4 +238,6 @@ class XStream(_X):
             self._next_search = time.monotonic() + max(error.wait or 0, _EVERY)
         except StopError:
             is_capped = self.api.room(runner) < SMALLEST_PAGE
-            self._write_off(runner, _TOO_DEAR if is_capped else "X's search could not be used to fill this.")
+            self._write_off(
+                runner, _TOO_DEAR if is_capped else N_("X's search could not be used to fill this.")
+            )

@@ -10,6 +10,7 @@ from wordtree.draw.captions import mix_of
 from wordtree.draw.charts import Line, paint_bars
 from wordtree.draw.time_charts import FEWEST_FOR_A_POINT, paint_mood, paint_timeline, period_name
 from wordtree.index.schemes import EMOTION
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.options.query import Query
 from wordtree.reports.render.document import Card, Figure, Link
@@ -27,11 +28,20 @@ from wordtree.stats.topics import Topic
 _CHART_HEIGHT = 190
 _LONGEST_QUOTE = 420
 _PER = {
-    "minute": "Posts per minute", "5 minutes": "Posts per 5 minutes", "15 minutes": "Posts per 15 minutes",
-    "hour": "Posts per hour", "3 hours": "Posts per 3 hours", "6 hours": "Posts per 6 hours",
-    "day": "Posts per day", "week": "Posts per week", "month": "Posts per month", "quarter": "Posts per quarter",
-    "year": "Posts per year", "decade": "Posts per decade", "century": "Posts per century",
-}  # fmt: skip
+    "minute": N_("Posts per minute"),
+    "5 minutes": N_("Posts per 5 minutes"),
+    "15 minutes": N_("Posts per 15 minutes"),
+    "hour": N_("Posts per hour"),
+    "3 hours": N_("Posts per 3 hours"),
+    "6 hours": N_("Posts per 6 hours"),
+    "day": N_("Posts per day"),
+    "week": N_("Posts per week"),
+    "month": N_("Posts per month"),
+    "quarter": N_("Posts per quarter"),
+    "year": N_("Posts per year"),
+    "decade": N_("Posts per decade"),
+    "century": N_("Posts per century"),
+}
 
 
 @dataclass(frozen=True)
@@ -129,7 +139,7 @@ class Figures:
     def top(self) -> list[Figure]:
         say, top = self.say, self.profile.top
         caption = say("By TF-IDF, with the number of posts.")
-        kinds = (("Top words", top.words), ("Top phrases", top.phrases))
+        kinds = ((N_("Top words"), top.words), (N_("Top phrases"), top.phrases))
         return [self.terms(say(title), caption, self.term_lines(terms)) for title, terms in kinds]
 
     def hashtags(self) -> list[Figure]:
@@ -148,7 +158,7 @@ class Figures:
         else:
             caption = say("Nothing rose by more than chance in the latest posts ({period}).", period=period)
         lines = self.marked_lines(
-            terms, "{share}, was {other}", partial(self.href_within, **hot.period.filters)
+            terms, N_("{share}, was {other}"), partial(self.href_within, **hot.period.filters)
         )
         return (
             self.terms(title, caption + self.doubt(terms) * bool(sure), lines)

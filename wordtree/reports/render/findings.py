@@ -153,8 +153,8 @@ def _copies(profile: Profile, say: Translator) -> Card | None:
 
 def _sides(profile: Profile, say: Translator) -> Card | None:
     messages = {
-        "negative": "Negative posts stand out for {terms}.",
-        "positive": "Positive posts stand out for {terms}.",
+        "negative": N_("Negative posts stand out for {terms}."),
+        "positive": N_("Positive posts stand out for {terms}."),
     }
     said = [
         say(messages[label], terms=listed((quoted(term.text) for term in terms), say))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordtree.common.arrays import tally
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.options.query import Query
 from wordtree.reports.render.document import Block, Facts, Heading
@@ -109,7 +110,7 @@ def _model(profiles: Sequence[Profile], say: Translator) -> str:
             say("Any other label is an estimate by the model {name}.", name=corpus.model.name),
         ]
     else:
-        message = (
+        message = N_(
             "Labels are a model's estimates, and some are wrong, most of all for irony. The model is {name}."
         )
         parts = [say(message, name=corpus.model.name)]

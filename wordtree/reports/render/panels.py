@@ -6,6 +6,7 @@ from functools import partial
 from wordtree.draw.captions import mix_of
 from wordtree.draw.charts import Line, paint_bars, paint_estimates
 from wordtree.draw.time_charts import net_ink, net_levels, signed
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.reports.render.document import Block, Card, Figure, Heading, Link, Row, even_rows
 from wordtree.reports.render.figures import Figures, posts_per
@@ -43,7 +44,7 @@ def panels_of(
 
     kept = [significant(terms) if only_significant else terms for terms in contrast.phrases]
     lines = [
-        group.marked_lines(terms, "{share} vs {other}") for group, terms in zip(groups, kept, strict=True)
+        group.marked_lines(terms, N_("{share} vs {other}")) for group, terms in zip(groups, kept, strict=True)
     ]
     note = say("The share of each group's posts that has the term, and the share of the other groups' posts.")
     note += groups[0].doubt([term for terms in kept for term in terms])
