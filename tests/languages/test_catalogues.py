@@ -1,3 +1,4 @@
+import re
 from string import Formatter
 
 import pytest
@@ -5,7 +6,7 @@ from babel.messages.pofile import read_po
 
 from wordtree.languages import FOLDER, LOCALES
 from wordtree.languages.translator import forms_of
-from wordtree.languages.update import extract, update
+from wordtree.languages.update import extract, misuses, update
 
 HEADER = 'msgid ""\nmsgstr "Language: pt\\nPlural-Forms: nplurals=2; plural=(n != 1);\\n"\n\n'
 
@@ -80,6 +81,49 @@ def test_messages_are_found_in_code_and_templates(tmp_path):
     assert extract([tmp_path]) == {
         ("A",), ("B",), ("tea|coffee",), ("{n} c", "{n} cs"), ("D",), ("E",), ("+{n}", "+{n}"),
     }  # fmt: skip
+
+
+def test_errors_are_found_through_their_classes(tmp_path):
+    (tmp_path / "a.py").write_text("class Worse(Bad): ...\nWorse('A {x}', x=1); ValueError('no')")
+    (tmp_path / "b.py").write_text(
+        "from werkzeug.exceptions import Gone\nclass Bad(errors.WordtreeError): ...\nGone('B'); WordtreeError('C')"
+    )
+    assert extract([tmp_path]) == {("A {x}",), ("B",), ("C",)}
+
+
+def test_every_message_is_a_literal_template():
+    assert misuses() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "found"),
+    [
+        ("a.py", 'WordtreeError(f"No {x}.")', ["composed text"]),
+        ("a.py", 'WordtreeError("A" if x else "No " + x)', ["composed text"]),
+        ("a.py", 'say("No %s." % x)', ["composed text"]),
+        ("a.py", 'say(x or "No {}.".format(y))', ["composed text"]),
+        ("a.py", "Message(str(error))", ["composed text"]),
+        ("a.py", 'def f(): text = f"No {x}."; raise WordtreeError(text)', ["composed text"]),
+        ("a.py", 'TEXT = "No."; say(TEXT)', ["not marked with N_"]),
+        ("a.py", 'WordtreeError("No {x}.", y=1)', ["a value is missing"]),
+        ("a.py", 'TEXT = N_("No {x}."); say(TEXT, x=f"{y}"); say("No {x}.", **values); say(words[x])', []),
+        ("a.html", '{{ say("No " ~ x) }}', ["composed text"]),
+        ("a.html", '{{ say("No {x}.") }}', ["a value is missing"]),
+    ],
+)
+def test_each_misuse_is_noticed(tmp_path, name, source, found):
+    (tmp_path / name).write_text(source)
+    assert misuses([tmp_path]) == [f"{tmp_path / name}:1: {fault}" for fault in found]
+
+
+def test_a_header_names_only_real_people(tmp_path):
+    path, translator = tmp_path / "es.po", '"Last-Translator: Ana <ana@example.org>\\n"\n'
+    update(path, {("Zoom",)})
+    for each in (path, *FOLDER.glob("*.po")):
+        assert not re.search("FULL NAME|EMAIL@ADDRESS|LL@li.org|YEAR-MO-DA|VERSION", each.read_text("utf-8"))
+    path.write_text(path.read_text().replace('"Language:', translator + '"Language:'))
+    update(path, {("Zoom",)})
+    assert translator in path.read_text()
 
 
 def test_updating_loses_no_translation(tmp_path):

@@ -32,10 +32,14 @@ def listen(serving: Serving) -> socket.socket:
     except (OSError, UnicodeError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise WordtreeError(
-                f"Port {serving.port} is in use. Try another --port, or --port 0 for any free one."
+                "Port {port} is in use. Try another --port, or --port 0 for any free one.",
+                port=str(serving.port),
             ) from None
         raise WordtreeError(
-            f"Cannot listen on {serving.host}, port {serving.port} ({error}). Try another --host or --port."
+            "Cannot listen on {host}, port {port} ({reason}). Try another --host or --port.",
+            host=serving.host,
+            port=str(serving.port),
+            reason=error,
         ) from None
 
 

@@ -42,7 +42,7 @@ def add_inputs(
     # A folder of exports often holds the collection that is made from them.
     items = [item for item in posts_among(inputs) if not _is_file(item, path)]
     if not items:
-        raise WordtreeError(f"{to} cannot be added to itself. Give a file or folder of posts.")
+        raise WordtreeError("{path} cannot be added to itself. Give a file or folder of posts.", path=to)
     places = {number: place for number, place in places_of(items).items() if place.exists}
     taught: list[pl.DataFrame] = []
 

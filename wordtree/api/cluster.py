@@ -191,14 +191,16 @@ def _result(client: "Client", future: "Future[Any]") -> Any:
             continue
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise WordtreeError(
-                f"The cluster could not finish ({type(error).__name__}). Check that its workers have enough memory, "
-                "and this version of Wordtree."
+                "The cluster could not finish ({kind}). "
+                "Check that its workers have enough memory, and this version of Wordtree.",
+                kind=type(error).__name__,
             ) from None
         if isinstance(result, WordtreeError):
             raise result
         return result
     raise WordtreeError(
-        f"The cluster has had no workers for {TIMEOUT} seconds. Start some with `dask worker`."
+        "The cluster has had no workers for {seconds} seconds. Start some with `dask worker`.",
+        seconds=TIMEOUT,
     )
 
 
@@ -214,6 +216,7 @@ def _connected(address: str) -> Iterator["Client"]:
             client = stack.enter_context(Client(cluster, timeout=10, set_as_default=False))
         except (OSError, ValueError):
             raise WordtreeError(
-                f"Cannot reach a Dask scheduler at {address[:80]!r}. Try tcp://HOST:8786, or --cluster local."
+                "Cannot reach a Dask scheduler at {address}. Try tcp://HOST:8786, or --cluster local.",
+                address=repr(address[:80]),
             ) from None
         yield client

@@ -84,7 +84,9 @@ def open_inputs(
         held.append(batch)
         count += batch.height
         if most and count > most:
-            raise WordtreeError(f"That is more than {most:,} posts. Try giving the file to `wordtree serve`.")
+            raise WordtreeError(
+                "That is more than {most} posts. Try giving the file to `wordtree serve`.", most=most
+            )
     rows = joined(held)
     posts = settled([rows])
     if posts.height < rows.height and (gone := rows.height - posts.height - int(superseded(rows).sum())):

@@ -9,6 +9,7 @@ import polars as pl
 from wordtree.common.errors import WordtreeError
 from wordtree.common.progress import log
 from wordtree.index.labels import find_column, plain_values, sentiment_codes, values_in
+from wordtree.languages.translator import Message
 from wordtree.sentiment import SENTIMENTS
 from wordtree.sentiment.custom.examples import Examples
 from wordtree.sentiment.custom.words import without
@@ -47,7 +48,10 @@ def by_column(posts: pl.DataFrame, name: str, meanings: Sequence[str] = ()) -> E
     if strangers := [value for value in values if value not in spellings]:
         count, shown = int(found.is_in(strangers).sum()), ", ".join(repr(each[:30]) for each in strangers[:5])
         log.warning(f"Left out {count:,} labelled {shown}. To use them, say what they mean with --labels.")
-    return _examples(posts.select("text", "lang").with_columns(label=labels), f"in the column {column!r}")
+    return _examples(
+        posts.select("text", "lang").with_columns(label=labels),
+        Message("in the column {column}", column=repr(column)),
+    )
 
 
 def by_marks(posts: pl.DataFrame, *, emoticons: bool, hashtags: Sequence[str]) -> Examples:
@@ -71,13 +75,15 @@ def by_marks(posts: pl.DataFrame, *, emoticons: bool, hashtags: Sequence[str]) -
     texts = without(tokens, marks.is_not_null().to_numpy().take(tokens.pieces))
     table = posts.select("lang").with_columns(text=texts, label=labels).filter(pl.col("text") != "")
     # These marks never say that a post is neutral, so its absence means nothing.
-    return Examples(_examples(table, "from its emoticons or hashtags").table, partial=True)
+    return Examples(_examples(table, Message("from its emoticons or hashtags")).table, partial=True)
 
 
-def _examples(table: pl.DataFrame, where: str) -> Examples:
+def _examples(table: pl.DataFrame, where: Message) -> Examples:
     table = table.drop_nulls("label")
     if table.is_empty():
-        raise WordtreeError(f"No post has a label {where}. Check the labels' options and the filters.")
+        raise WordtreeError(
+            "No post has a label {where}. Check the labels' options and the filters.", where=where
+        )
     return Examples(table.with_columns(pl.col("label").replace(SENTIMENTS[UNSCORED], "not scored")))
 
 
@@ -103,8 +109,12 @@ def _ask(column: str, values: list[str]) -> dict[str, str]:
         )
     )
     raise WordtreeError(
-        f"The labels in {column!r} are ambiguous: what do {', '.join(values[:8])}{'…' * (len(values) > 8)} mean? "
-        f"Say so, as in --labels {example}, or keep them as they are with --labels {_AS_THEY_ARE}."
+        "The labels in {column} are ambiguous: what do {values} mean? Say so, as in --labels {example}, or "
+        "keep them as they are with --labels {as_they_are}.",
+        column=repr(column),
+        values=", ".join(values[:8]) + "…" * (len(values) > 8),
+        example=example,
+        as_they_are=_AS_THEY_ARE,
     )
 
 
@@ -115,7 +125,12 @@ def _pairs(flag: str, given: Sequence[str], example: str) -> dict[str, str]:
         plain_values(pl.Series([pair[side] for pair in pairs], dtype=pl.String)).to_list() for side in (0, 2)
     )
     if not all([*values, *labels]):
-        raise WordtreeError(f"{flag} takes pairs such as {example}, not {','.join(given)[:60]!r}.")
+        raise WordtreeError(
+            "{flag} takes pairs such as {example}, not {value}.",
+            flag=flag,
+            example=example,
+            value=repr(",".join(given)[:60]),
+        )
     codes = sentiment_codes(labels) or {}
     return {
         value: SENTIMENTS[codes[label]] if label in codes else label

@@ -17,6 +17,8 @@ from wordtree.index.hits import AbsentKeywordError, Hits, find_hits, passing
 from wordtree.index.labels import own_labels
 from wordtree.index.segment import BATCH, in_batches, make_segment
 from wordtree.index.suggest import near_keywords
+from wordtree.languages import N_
+from wordtree.languages.translator import chained
 from wordtree.options import Counting, Filters, Group, Listing, Look, refuse_unknown
 from wordtree.options.query import GROUPS, Query
 from wordtree.sentiment import Model
@@ -169,12 +171,14 @@ class Posts:
             return find_hits(self.corpus_about([parsed], query), parsed, query.filters, query.counting)
         except AbsentKeywordError as error:
             near = near_keywords(self._words_to_suggest(), parsed)
-            advice = (
-                f"Did you mean {' or '.join(f'“{each}”' for each in near)}?"
-                if near
-                else "Try another word, or * for a part of one."
-            )
-            raise NoHitsError(f"{error} {advice}", near) from None
+            if near:
+                words = chained(N_("{first} or {second}"), [f"“{each}”" for each in near])
+                raise NoHitsError(
+                    "{problem} Did you mean {words}?", near, problem=error, words=words
+                ) from None
+            raise NoHitsError(
+                "{problem} Try another word, or * for a part of one.", near, problem=error
+            ) from None
 
     def corpus_about(self, keywords: Sequence[Keyword], query: Query) -> Corpus:
         """An index that has at least the posts that a query needs for these keywords."""

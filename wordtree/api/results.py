@@ -59,7 +59,11 @@ class Tree:
                 return (json.dumps(self.to_dict(), ensure_ascii=False) + "\n").encode()
             case "graphml":
                 return export.to_graphml(self.graph)
-        raise WordtreeError(f"A tree cannot be written as {format!r}. Try one of {', '.join(TREE_FORMATS)}.")
+        raise WordtreeError(
+            "A tree cannot be written as {format}. Try one of {choices}.",
+            format=repr(format),
+            choices=", ".join(TREE_FORMATS),
+        )
 
     def to_text(self, columns: int | None = None) -> str:
         """The tree for a terminal, with colour codes."""

@@ -21,6 +21,7 @@ from wordtree.draw.confusion import evaluation_svg, evaluation_text
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import Classifier
 from wordtree.index.hits import passing
+from wordtree.languages.translator import Message
 from wordtree.options import Filters, Labelling, Look, flag_name
 from wordtree.options import training as options
 from wordtree.read.opening.inputs import may_hold_posts
@@ -93,8 +94,11 @@ def evaluate(corpus: Corpus, given: Mapping[str, Any]) -> Measured:
     answers = model.labels if isinstance(model, OwnModel) and model.categories else POLARITIES
     if given.get("model") and not set(answers) & set(examples.labels):
         raise WordtreeError(
-            f"{name} gives {', '.join(answers[:5])}, and the labels are {', '.join(examples.labels[:5])[:100]}. "
-            "Try another --label-column, or say what they mean with --labels."
+            "{name} gives {answers}, and the labels are {labels}. "
+            "Try another --label-column, or say what they mean with --labels.",
+            name=name if isinstance(given["model"], str | os.PathLike) else Message("The model"),
+            answers=", ".join(answers[:5]),
+            labels=", ".join(examples.labels[:5])[:100],
         )
     direct = not how.changed() and (bool(given.get("model")) or are_sentiments(examples.labels))
     if direct and not given.get("model") and isinstance(corpus.model, OwnModel):
@@ -150,7 +154,7 @@ def _examples(corpus: Corpus, model: Model, given: Mapping[str, Any]) -> Example
     if marks := [name for name in source.changed() if name != "labels"]:
         if column:
             raise WordtreeError(
-                f"Labels come from --label-column or from {flag_name(marks[0])}. Leave one out."
+                "Labels come from --label-column or from {flag}. Leave one out.", flag=flag_name(marks[0])
             )
         return labelled.by_marks(corpus.posts[rows], emoticons=source.emoticons, hashtags=source.hashtag)
     if column:

@@ -10,6 +10,7 @@ import click
 from wordtree.common import process
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.common.progress import log
+from wordtree.languages.translator import Message, Translator
 
 _ORDER = (
     "draw",
@@ -78,16 +79,22 @@ def main() -> None:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
+    chosen = {"say": Translator()}  # A command that is given --locale replaces it.
     try:
-        status = cli.main(prog_name="wordtree", standalone_mode=False)
+        status = cli.main(prog_name="wordtree", standalone_mode=False, obj=chosen)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         status = 2
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "wordtree"
-        status = _fail(f"{' '.join(error.format_message().split())} Try '{where} --help'.", 2)
+        words = Message(
+            "{problem} Try '{command} --help'.", problem=Message(error.format_message()), command=where
+        )
+        status = _fail(" ".join(words.said(chosen["say"]).split()), 2)
     except WordtreeError as error:
-        status = _fail(" ".join(str(error).splitlines()), 1 if isinstance(error, NoHitsError) else 2)
+        status = _fail(
+            " ".join(error.said(chosen["say"]).splitlines()), 1 if isinstance(error, NoHitsError) else 2
+        )
     except click.Abort:
         status = 130
     process.prepare_to_exit()

@@ -30,7 +30,7 @@ def keywords_option(help: str) -> Callable[[Callable[..., Any]], Callable[..., A
 
 def load(inputs: Sequence[str], options: dict[str, Any]) -> "wordtree.Posts":
     if len(inputs) > 1 and is_bare_word(inputs[0]):
-        raise WordtreeError(f"There is no file {inputs[0]}. For a keyword, try -k {inputs[0]}.")
+        raise WordtreeError("There is no file {name}. For a keyword, try -k {name}.", name=inputs[0])
     names = {*ReadOptions.declared(), *Labelling.declared()}
     return wordtree.load(*inputs, **{name: value for name, value in options.items() if name in names})
 

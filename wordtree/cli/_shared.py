@@ -14,6 +14,8 @@ import click
 from wordtree.common.errors import WordtreeError
 from wordtree.common.files import format_of
 from wordtree.common.progress import log
+from wordtree.languages import LOCALES
+from wordtree.languages.translator import Translator
 from wordtree.options import Group, flag_name
 
 if TYPE_CHECKING:
@@ -57,6 +59,8 @@ def command_with(*groups: type[Group]) -> Callable[[Callable[..., Any]], click.C
             command.params.insert(command.params.index(flags["pattern"]) + 1, listed)
 
         def run(quiet: bool, pattern_file: TextIO | None = None, **values: Any) -> Any:
+            if (locale := (values.get("locale") or "").lower()) in LOCALES:
+                click.get_current_context().ensure_object(dict)["say"] = Translator(locale)
             if pattern_file:
                 values["pattern"] += _lines_of(pattern_file)
             log.setLevel(logging.WARNING if quiet else logging.INFO)
@@ -77,10 +81,10 @@ def _lines_of(file: TextIO) -> tuple[str, ...]:
         lines = tuple(filter(None, map(str.strip, file)))
     except UnicodeError:
         raise WordtreeError(
-            f"{file.name} is not UTF-8 text. Save it as that, with a pattern on each line."
+            "{name} is not UTF-8 text. Save it as that, with a pattern on each line.", name=file.name
         ) from None
     if not lines:
-        raise WordtreeError(f"{file.name} has no patterns. Put one on each line.")
+        raise WordtreeError("{name} has no patterns. Put one on each line.", name=file.name)
     return lines
 
 
@@ -121,11 +125,15 @@ def check_order(keyword: str, inputs: Sequence[str]) -> None:
     is_word = is_bare_word(inputs[0])
     if is_word and os.path.isfile(keyword):  # noqa: PTH113
         raise WordtreeError(
-            f"There is no file {inputs[0]}. The keyword comes first: try {inputs[0]} {keyword}."
+            "There is no file {name}. The keyword comes first: try {name} {keyword}.",
+            name=inputs[0],
+            keyword=keyword,
         )
     if is_word and len(inputs) > 1:
         raise WordtreeError(
-            f'There is no file {inputs[0]}. For a phrase, try quotes: "{keyword} {inputs[0]}".'
+            'There is no file {name}. For a phrase, try quotes: "{keyword} {name}".',
+            name=inputs[0],
+            keyword=keyword,
         )
 
 
@@ -134,10 +142,14 @@ def check_output(output: Path, formats: Iterable[str], inputs: Sequence[str]) ->
     format_of(output, formats)
     if not os.path.isdir(output.parent):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise WordtreeError(
-            f"Cannot write {output}: there is no folder {output.parent}. Make it, or try another."
+            "Cannot write {path}: there is no folder {folder}. Make it, or try another.",
+            path=output,
+            folder=output.parent,
         )
     if os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise WordtreeError(f"{output} is also an input, and would be overwritten. Try another name for -o.")
+        raise WordtreeError(
+            "{path} is also an input, and would be overwritten. Try another name for -o.", path=output
+        )
 
 
 def emit(content: bytes) -> None:
@@ -152,7 +164,9 @@ def emit(content: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(0)  # a reader such as `head` has all that it wanted
-        raise WordtreeError(f"Cannot write the output: {error.strerror}. Try another place for it.") from None
+        raise WordtreeError(
+            "Cannot write the output: {reason}. Try another place for it.", reason=error.strerror
+        ) from None
 
 
 def save_table(table: "pl.DataFrame", output: Path) -> None:

@@ -2,8 +2,8 @@ import click
 
 from wordtree.cli._shared import command_with
 from wordtree.common.errors import WordtreeError
-from wordtree.common.phrases import counted
 from wordtree.common.progress import log
+from wordtree.languages.translator import Message
 
 
 @command_with()
@@ -42,12 +42,18 @@ def command(
     if unwanted == Unwanted():
         raise click.UsageError("Say which posts: --older-than, --before, --author, --id or --where.")
     done = remove(name, unwanted, dry_run=dry_run)
-    posts = counted(done.posts, "post") + f" and {counted(done.reposts, 'repost')}" * bool(done.reposts)
+    posts = Message("{n} post|{n} posts", n=done.posts)
+    if done.reposts:
+        posts = Message(
+            "{some} and {last}", some=posts, last=Message("{n} repost|{n} reposts", n=done.reposts)
+        )
     if dry_run:
         return log.info("Would remove %s of %s.", posts, f"{done.left:,}")
     if not done.is_erased:
         raise WordtreeError(
-            f"Removed {posts}, but another program is reading {name}, so text is still in its log. "
-            "Run this again when that is done."
+            "Removed {posts}, but another program is reading {name}, so text is still in its log. "
+            "Run this again when that is done.",
+            posts=posts,
+            name=name,
         )
     return log.info("Removed %s. %s holds %s.", posts, name, f"{done.left:,}")

@@ -13,7 +13,7 @@ def time_zone(name: str) -> tzinfo:
         return UTC if name.upper() == "UTC" else ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise WordtreeError(
-            f"There is no time zone {name[:60]!r}. Try one such as America/Sao_Paulo."
+            "There is no time zone {name}. Try one such as America/Sao_Paulo.", name=repr(name[:60])
         ) from None
 
 

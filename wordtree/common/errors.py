@@ -31,10 +31,12 @@ class NoHitsError(WordtreeError):
         self.suggestions = suggestions
 
 
-def missing_extra(feature: str, extra: str) -> WordtreeError:
+def missing_extra(feature: Message | str, extra: str) -> WordtreeError:
     """The error for an optional feature whose packages are not installed."""
     return WordtreeError(
-        f'{feature} needs the "{extra}" extra. In the Wordtree folder, run: pip install ".[{extra}]"'
+        '{feature} needs the "{extra}" extra. In the Wordtree folder, run: pip install ".[{extra}]"',
+        feature=feature,
+        extra=extra,
     )
 
 

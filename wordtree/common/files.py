@@ -20,7 +20,11 @@ def format_of(path: Path, formats: Iterable[str]) -> str:
     wanted = path.suffix.lower().removeprefix(".")
     if wanted not in formats:
         known = ", ".join(f".{each}" for each in formats)
-        raise WordtreeError(f"Cannot tell what to write to {path}. Try a name that ends in one of {known}.")
+        raise WordtreeError(
+            "Cannot tell what to write to {path}. Try a name that ends in one of {known}.",
+            path=path,
+            known=known,
+        )
     return wanted
 
 
@@ -42,7 +46,9 @@ def write_file(path: Path, content: bytes | Iterable[bytes]) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise WordtreeError(f"Cannot write {path}: {error.strerror}. Try another name or folder.") from None
+        raise WordtreeError(
+            "Cannot write {path}: {reason}. Try another name or folder.", path=path, reason=error.strerror
+        ) from None
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:

@@ -129,7 +129,9 @@ class CorrectionsDatabase:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise WordtreeError(
-                f"Cannot make the folder {self.path.parent} ({error.strerror}). Set WORDTREE_HOME to another."
+                "Cannot make the folder {folder} ({reason}). Set WORDTREE_HOME to another.",
+                folder=self.path.parent,
+                reason=error.strerror,
             ) from None
         with closing(Database(self.path, create=True)) as database, database.writing() as db:
             yield db

@@ -50,7 +50,7 @@ def to_chunks(
 ) -> Iterator[bytes]:
     """A table, or its batches, as `csv` or `jsonl`, a few megabytes at a time."""
     if format not in LINE_FORMATS:
-        raise WordtreeError(f"Lines cannot be written as {format!r}. Try csv or jsonl.")
+        raise WordtreeError("Lines cannot be written as {format}. Try csv or jsonl.", format=repr(format))
     tables = (rows[part] for part in batches(row_sizes(rows))) if isinstance(rows, pl.DataFrame) else rows
     # Without a byte order mark, Excel misreads a CSV file's accents.
     mark = b"\xef\xbb\xbf" * as_file

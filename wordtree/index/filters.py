@@ -66,7 +66,11 @@ def _matching(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
     """The rows that have every `also`, one of the patterns, and no `exclude`."""
     texts = (*filters.also, *filters.pattern, *filters.exclude)
     if len(filters.also) > _MOST_ALSO or sum(text.count("*") for text in texts) > _MOST_STARS:
-        raise WordtreeError(f"The filters take at most {_MOST_ALSO} --also and {_MOST_STARS} *. Try fewer.")
+        raise WordtreeError(
+            "The filters take at most {most} --also and {stars} *. Try fewer.",
+            most=_MOST_ALSO,
+            stars=_MOST_STARS,
+        )
     tests = [*(((text,), True) for text in filters.also), (filters.pattern, True), (filters.exclude, False)]
     for keywords, wanted in tests:
         if keywords:
@@ -92,7 +96,9 @@ def period(flag: str, text: str, zone: tzinfo) -> tuple[int, int]:
         return (start - _EPOCH) // _MICROSECOND, (start + length - _EPOCH) // _MICROSECOND
     except (ValueError, OverflowError):
         raise WordtreeError(
-            f"{flag} cannot read {text[:60]!r}. Try year-month-day, such as 2026-09-14 or 2026-09-14T08:30."
+            "{flag} cannot read {value}. Try year-month-day, such as 2026-09-14 or 2026-09-14T08:30.",
+            flag=flag,
+            value=repr(text[:60]),
         ) from None
 
 
@@ -107,7 +113,9 @@ def conditions_in(posts: pl.DataFrame, pairs: tuple[str, ...]) -> dict[str, list
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals:
-            raise WordtreeError(f"--where takes COLUMN=VALUE, such as topic=film, not {pair[:60]!r}.")
+            raise WordtreeError(
+                "--where takes COLUMN=VALUE, such as topic=film, not {value}.", value=repr(pair[:60])
+            )
         conditions[find_column(posts, name)].append(value)
     return conditions
 
@@ -116,5 +124,7 @@ def _language_codes(given: tuple[str, ...]) -> list[str]:
     codes = [re.split("[-_]", code.strip().lower())[0] for each in given for code in each.split(",")]
     for code in codes:
         if not re.fullmatch("[a-z]{2,3}", code):
-            raise WordtreeError(f"--lang takes a language's code, such as en or pt, not {code[:60]!r}.")
+            raise WordtreeError(
+                "--lang takes a language's code, such as en or pt, not {value}.", value=repr(code[:60])
+            )
     return codes

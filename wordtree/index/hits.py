@@ -14,6 +14,7 @@ from wordtree.index.index import NO_AUTHOR, NO_TIME
 from wordtree.index.match import continues, find_keyword
 from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.index.towards import feeling_towards
+from wordtree.languages import N_
 from wordtree.options import Counting, Filters
 from wordtree.options.query import search_in
 from wordtree.text.copies import fold
@@ -66,7 +67,9 @@ class Hits:
         words = self.counting.after if direction > 0 else self.counting.before
         keys = phrase_keys(words)[::direction] if words else ()
         if words and not keys:
-            raise WordtreeError(f"A branch is chosen by its words, and {words[:60]!r} has none. Try others.")
+            raise WordtreeError(
+                "A branch is chosen by its words, and {value} has none. Try others.", value=repr(words[:60])
+            )
         return keys
 
 
@@ -98,13 +101,22 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
         return hits
     found = int(corpus.alive[matching].sum())
     if not found:
-        raise AbsentKeywordError(f"No hits for “{keyword.text}”.")
-    reason = "the conditions leave none. Try fewer"
+        raise AbsentKeywordError("No hits for “{keyword}”.", keyword=keyword.text)
+    message = N_(
+        "No hits: “{keyword}” is in {n} post, but the conditions leave none. Try fewer.|"
+        "No hits: “{keyword}” is in {n} posts, but the conditions leave none. Try fewer."
+    )
     if (filters.since or filters.until) and (corpus.time[matching] == NO_TIME).all():
-        reason = "no date was read for any. Try --time-column"
+        message = N_(
+            "No hits: “{keyword}” is in {n} post, but no date was read for any. Try --time-column.|"
+            "No hits: “{keyword}” is in {n} posts, but no date was read for any. Try --time-column."
+        )
     elif filters.author and (corpus.author[matching] == NO_AUTHOR).all():
-        reason = "no author was read for any. Try --author-column"
-    raise NoHitsError(f"No hits: “{keyword.text}” is in {found:,} post{'s' * (found > 1)}, but {reason}.")
+        message = N_(
+            "No hits: “{keyword}” is in {n} post, but no author was read for any. Try --author-column.|"
+            "No hits: “{keyword}” is in {n} posts, but no author was read for any. Try --author-column."
+        )
+    raise NoHitsError(message, keyword=keyword.text, n=found)
 
 
 def _on_branch(hits: Hits) -> Hits:
@@ -132,7 +144,7 @@ def _filtered(hits: Hits) -> Hits:
 def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
     """Those of the rows that pass the filters."""
     if len(filters.among) > _MOST_AMONG:
-        raise WordtreeError(f"The filters take at most {_MOST_AMONG} --among. Try fewer.")
+        raise WordtreeError("The filters take at most {most} --among. Try fewer.", most=_MOST_AMONG)
     for search in map(search_in, filters.among):
         if search.keyword is None:
             found = passing(corpus, np.arange(corpus.posts.height), search.filters)

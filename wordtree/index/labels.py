@@ -60,7 +60,9 @@ def values_in(posts: pl.DataFrame, column: str) -> list[str]:
         .to_list()
     )
     if not values:
-        raise WordtreeError(f"The column {column!r} has no labels in it. Try another --label-column.")
+        raise WordtreeError(
+            "The column {column} has no labels in it. Try another --label-column.", column=repr(column)
+        )
     return values
 
 
@@ -79,7 +81,8 @@ def plain_values(column: pl.Series) -> pl.Series:
     """A column's values as people compare them: `Yes` is `yes`, and `+1.0` is `1`."""
     if column.dtype.is_nested():
         raise WordtreeError(
-            f"The column {column.name!r} holds lists or records. Try a column of plain values."
+            "The column {column} holds lists or records. Try a column of plain values.",
+            column=repr(column.name),
         )
     text = column.cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase().str.normalize("NFC")
     return text.str.replace(r"^\+?(-?[0-9]+)(?:\.0+)?$", "$1")
@@ -96,5 +99,7 @@ def find_column(posts: pl.DataFrame, name: str) -> str:
     alike = [column for column in columns if column.casefold() == name.strip().casefold()]
     if name not in columns and not alike:
         known = ", ".join(each if each.isprintable() else repr(each) for each in columns[:40])
-        raise WordtreeError(f"There is no column {name[:60]!r}. Try one of: {known}.")
+        raise WordtreeError(
+            "There is no column {name}. Try one of: {known}.", name=repr(name[:60]), known=known
+        )
     return name if name in columns else alike[0]

@@ -23,6 +23,16 @@ class Message:
         return self.said(Translator())
 
 
+def chained(pair: str, parts: Sequence[Message | str]) -> Message | str:
+    """Join parts with a template that has `{first}` and `{second}`.
+
+    >>> str(chained("{first} or {second}", ["a", "b", "c"]))
+    'a or b or c'
+    """
+    *head, last = parts
+    return Message(pair, first=chained(pair, head), second=last) if head else last
+
+
 @dataclass(frozen=True)
 class Translator:
     """Says things in one of `LOCALES`.

@@ -22,14 +22,18 @@ MAX_BYTES = 16 << 20
 USER_AGENT = "Wordtree"
 
 
-def address(given: str, what: str, schemes: tuple[str, ...] = ("https", "http")) -> str:
+def address(given: str, what: Message | str, schemes: tuple[str, ...] = ("https", "http")) -> str:
     """A server's address, with the first of the schemes if it has none."""
     url = given.strip() if "://" in given else f"{schemes[0]}://{given.strip()}"
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in schemes and parts.hostname and parts.port != 0 and not re.search(r"\s", url):
             return url
-    raise WordtreeError(f"The address of {what} cannot be read. Try one such as {schemes[0]}://host.example.")
+    raise WordtreeError(
+        "The address of {what} cannot be read. Try one such as {scheme}://host.example.",
+        what=what,
+        scheme=schemes[0],
+    )
 
 
 def host_of(url: str) -> str:
@@ -52,10 +56,15 @@ def token_for(url: str, *variables: str) -> str | None:
         if token := os.environ.get(variable, "").strip().strip("\"'").removeprefix("Bearer ").strip():
             if not re.fullmatch("[!-~]+", token):
                 raise WordtreeError(
-                    f"{variable} has a space or a stray character in it. Copy the token again."
+                    "{variable} has a space or a stray character in it. Copy the token again.",
+                    variable=variable,
                 )
             if not is_private(url):
-                raise WordtreeError(f"{variable} would travel unencrypted to {host_of(url)}. Try https://.")
+                raise WordtreeError(
+                    "{variable} would travel unencrypted to {host}. Try https://.",
+                    variable=variable,
+                    host=host_of(url),
+                )
             return token
     return None
 
@@ -105,7 +114,7 @@ def passing_trouble(status: int, headers: Mapping[str, str]) -> RetryError | Non
     if status == 429:
         return RetryError("limited", Message("The service asks for a pause."), asked_wait(headers))
     if status >= 500 or status == 408:
-        words = Message("The service is in trouble (HTTP {status}).", status=status)
+        words = Message("The service is in trouble (HTTP {status}).", status=str(status))
         return RetryError("server", words, asked_wait({"Retry-After": headers.get("Retry-After", "")}))
     return None
 

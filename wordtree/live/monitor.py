@@ -25,7 +25,9 @@ _RATE_SECONDS = 60
 def keywords_of(words: Sequence[str]) -> list[Keyword]:
     keywords = list(dict.fromkeys(map(parse_keyword, words)))
     if len(keywords) > MAX_KEYWORDS:
-        raise WordtreeError(f"Watch at most {MAX_KEYWORDS} keywords at once. Join related ones with |.")
+        raise WordtreeError(
+            "Watch at most {most} keywords at once. Join related ones with |.", most=MAX_KEYWORDS
+        )
     return keywords
 
 

@@ -17,7 +17,7 @@ from wordtree.api.posts import Posts
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.common.progress import log
 from wordtree.languages import N_
-from wordtree.languages.translator import Translator
+from wordtree.languages.translator import Message, Translator
 from wordtree.live import http, webhook
 from wordtree.live.monitor import Monitor
 from wordtree.options import Look
@@ -44,7 +44,7 @@ class Plan:
     def of(cls, notifying: Notifying) -> "Plan":
         url = notifying.webhook or os.environ.get("WORDTREE_WEBHOOK")
         plan = cls(
-            http.address(url, "the webhook") if url else None,
+            http.address(url, Message("the webhook")) if url else None,
             None if notifying.digest.lower() == "never" else seconds("digest", notifying.digest),
             Window.of("snapshot_every", notifying.snapshot_every),
             Path(notifying.snapshots).expanduser(),
@@ -54,7 +54,9 @@ class Plan:
                 plan.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise WordtreeError(
-                f"Cannot make {plan.folder}: {error.strerror}. Try another --snapshots."
+                "Cannot make {folder}: {reason}. Try another --snapshots.",
+                folder=plan.folder,
+                reason=error.strerror,
             ) from None
         return plan
 
@@ -139,7 +141,7 @@ class Notifier:
             try:
                 self.step()
             except WordtreeError as error:
-                log.warning("%s", error)
+                log.warning("%s", error.said(self._say))
 
     def _check(self, keyword: Keyword, now: float) -> None:
         query, gaps = Query.of(keyword.text, self.view), self.monitor.recorder.gaps

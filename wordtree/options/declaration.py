@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Message
 
 MAX_VALUES = 1000
 
@@ -103,17 +104,27 @@ def refuse_unknown(given: Mapping[str, Any], *groups: type[Group]) -> None:
     for name in given:
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
-            advice = f"Did you mean {near[0]}?" if near else f"The options are {', '.join(known)}."
+            advice = (
+                Message("Did you mean {option}?", option=near[0])
+                if near
+                else Message("The options are {options}.", options=", ".join(known))
+            )
             if name in ("keyword", "keywords"):
-                advice = "A keyword is q in an address, and comes first, without a name, in the library."
-            raise WordtreeError(f"There is no option {name[:60]!r} here. {advice}")
+                advice = Message(
+                    "A keyword is q in an address, and comes first, without a name, in the library."
+                )
+            raise WordtreeError(
+                "There is no option {name} here. {advice}", name=repr(name[:60]), advice=advice
+            )
 
 
 def _checked(name: str, value: Any, default: Any, declaration: Option) -> Any:
     if isinstance(default, tuple):
         values = list(value) if isinstance(value, list | tuple | set) else [value]
         if len(values) > MAX_VALUES:
-            raise WordtreeError(f"{flag_name(name)} takes at most {MAX_VALUES} values.")
+            raise WordtreeError(
+                "{flag} takes at most {most} values.", flag=flag_name(name), most=str(MAX_VALUES)
+            )
         return tuple(_checked(name, each, None, declaration) for each in values if each != "")
     text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
     if isinstance(default, bool):
@@ -127,7 +138,11 @@ def _checked(name: str, value: Any, default: Any, declaration: Option) -> Any:
         low, high = declaration.limits
         if not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
             raise WordtreeError(
-                f"{flag_name(name)} takes a whole number from {low} to {high:,}, not {text[:60]!r}."
+                "{flag} takes a whole number from {low} to {high}, not {value}.",
+                flag=flag_name(name),
+                low=str(low),
+                high=high,
+                value=repr(text[:60]),
             )
         return int(text)
     return _chosen(name, text, declaration.choices) if declaration.choices else text
@@ -135,5 +150,10 @@ def _checked(name: str, value: Any, default: Any, declaration: Option) -> Any:
 
 def _chosen(name: str, text: str, choices: tuple[str, ...]) -> str:
     if text.lower() not in choices:
-        raise WordtreeError(f"{flag_name(name)} takes one of {', '.join(choices)}, not {text[:60]!r}.")
+        raise WordtreeError(
+            "{flag} takes one of {choices}, not {value}.",
+            flag=flag_name(name),
+            choices=", ".join(choices),
+            value=repr(text[:60]),
+        )
     return text.lower()

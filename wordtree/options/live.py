@@ -51,7 +51,9 @@ def seconds(name: str, text: str) -> float:
     found = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(s|m|min|h|d|w)", text.strip().lower())
     if not found or not 0 < float(found[1]) * _SECONDS[found[2]] <= _LONGEST:
         raise WordtreeError(
-            f"{flag_name(name)} takes a length of time such as 90s, 10m, 1h or 30d, not {text[:60]!r}."
+            "{flag} takes a length of time such as 90s, 10m, 1h or 30d, not {value}.",
+            flag=flag_name(name),
+            value=repr(text[:60]),
         )
     return float(found[1]) * _SECONDS[found[2]]
 
@@ -60,7 +62,11 @@ def amount(name: str, text: str) -> float:
     """A number above zero."""
     found = re.fullmatch(r"\$?([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+)x?", text.strip())
     if not found or not float(found[1]):
-        raise WordtreeError(f"{flag_name(name)} takes a number above 0, such as 2.5, not {text[:60]!r}.")
+        raise WordtreeError(
+            "{flag} takes a number above 0, such as 2.5, not {value}.",
+            flag=flag_name(name),
+            value=repr(text[:60]),
+        )
     return float(found[1])
 
 

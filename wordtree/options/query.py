@@ -173,6 +173,7 @@ def search_in(among: str) -> Query:
     """The query that a value of `among` spells."""
     if among.count("among") > _DEEPEST or "=" not in among:
         raise WordtreeError(
-            f"--among takes a search such as 'q=delay&stem=1', with at most {_DEEPEST} others inside it."
+            "--among takes a search such as 'q=delay&stem=1', with at most {most} others inside it.",
+            most=_DEEPEST,
         )
     return Query.from_address(among)

@@ -57,8 +57,9 @@ REPORT_GROUPS, TRENDS_GROUPS, COMPARE_GROUPS = ((own, *_SHARED) for own in (Repo
 def check_count(groups: int) -> None:
     if not 2 <= groups <= MAX_GROUPS:
         raise WordtreeError(
-            f"A comparison takes two to four groups, not {groups}. "
-            "Try -k A -k B, --by COLUMN, --split DAY, or two files."
+            "A comparison takes two to four groups, not {groups}. "
+            "Try -k A -k B, --by COLUMN, --split DAY, or two files.",
+            groups=str(groups),
         )
 
 

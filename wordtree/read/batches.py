@@ -11,9 +11,11 @@ import polars as pl
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief, counted
 from wordtree.common.progress import log, progress
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.options import ReadOptions
 from wordtree.read import limits
-from wordtree.read.context import ReadContext, because
+from wordtree.read.context import ReadContext
 from wordtree.read.notes import Notes
 from wordtree.read.opening.files import File, posts_of, read_file
 from wordtree.read.opening.inputs import Input, Upload, expand
@@ -127,7 +129,9 @@ def _read(item: Input, reading: ReadContext) -> Iterator[pl.DataFrame]:
         return posts_of("the frame", lambda: read_frame(item, reading), reading)
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
         return posts_of("the list", lambda: _read_list(list(item), reading), reading)
-    raise WordtreeError(f"Posts cannot be read from a {type(item).__name__}. Give a path, a list or a frame.")
+    raise WordtreeError(
+        "Posts cannot be read from a {kind}. Give a path, a list or a frame.", kind=type(item).__name__
+    )
 
 
 def _read_path(given: Path, reading: ReadContext, base: Path = Path()) -> Iterator[pl.DataFrame]:
@@ -145,7 +149,9 @@ def _read_path(given: Path, reading: ReadContext, base: Path = Path()) -> Iterat
                 yield from _read_stream(stream, name, reading)
     except OSError as error:
         raise WordtreeError(
-            f"{name} cannot be read ({error.strerror}). Check it and its permissions."
+            "{name} cannot be read ({reason}). Check it and its permissions.",
+            name=name,
+            reason=error.strerror,
         ) from None
 
 
@@ -157,7 +163,7 @@ def _read_stream(stream: IO[bytes], name: str, reading: ReadContext) -> Iterator
 def _read_list(items: list[Any], reading: ReadContext) -> Iterator[pl.DataFrame]:
     from wordtree.read.records.payloads import PayloadReader, draft_payloads
 
-    reading.place = "item"
+    reading.place = N_("item")
     reader = PayloadReader(reading, whole=True)
     for start in range(0, len(items), limits.BATCH_POSTS):
         piece = items[start : start + limits.BATCH_POSTS]
@@ -189,7 +195,10 @@ def _summarise(versions: pl.DataFrame, sentences: int, reading: ReadContext) -> 
     source = reading.files[0] if len(reading.files) == 1 else counted(len(reading.files), "file")
     kinds = f" ({', '.join(reading.kinds)})" if reading.kinds else ""
     omissions = reading.omissions(name_files=len(reading.files) + len(reading.refusals) > 1)
-    omissions += [because(merged, "duplicate{s} or older version{s}")] * bool(merged)
+    if merged:
+        omissions.append(
+            str(Message("{n} duplicate or older version|{n} duplicates or older versions", n=merged))
+        )
     skipped = f"; skipped {', '.join(omissions)}" if omissions else ""
     read = " and ".join(amounts) or "0 posts"
     reading.notes.add(f"Read {read} from {source}{kinds}{skipped}.", warning=bool(reading.skipped))

@@ -11,6 +11,7 @@ import polars as pl
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
 from wordtree.languages.lists import pooled, ranked
+from wordtree.languages.translator import Message
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import Format
 
@@ -143,7 +144,11 @@ def _chosen(role: str, wanted: str, names: list[str], reading: ReadContext) -> l
     if column := named(wanted, names):
         return [column]
     raise NoPostsError(
-        f'{reading.name} has no column "{brief(wanted)}". Give --{role}-column one of: {_listed(names)}.'
+        '{name} has no column "{column}". Give {flag} one of: {columns}.',
+        name=reading.name,
+        column=brief(wanted),
+        flag=f"--{role}-column",
+        columns=_listed(names),
     )
 
 
@@ -174,7 +179,8 @@ def _text_columns(
         and any("followers" in c.lower() for c in sample)
     ):
         raise NoPostsError(
-            f"{reading.name} seems to hold user profiles, not posts. To read them, give --text-column."
+            "{name} seems to hold user profiles, not posts. To read them, give --text-column.",
+            name=reading.name,
         )
     lesser = [c for c in lesser if _is_prose(sample[c], words=2)]
     if len(usual) > 1:
@@ -183,13 +189,16 @@ def _text_columns(
     bodies = bodies or [c for c in tiers[1] if plain_name(c) in _JUST_TEXT]
     if len(bodies) > 1:
         raise WordtreeError(
-            f"{reading.name} has more than one column that could be the text: {_listed(bodies)}. "
-            "Choose one with --text-column."
+            "{name} has more than one column that could be the text: {columns}. Choose one with --text-column.",
+            name=reading.name,
+            columns=_listed(bodies),
         )
     if not bodies:
         raise NoPostsError(
-            f"{reading.name} has no text column; its columns are {_listed(list(sample)) or 'empty'}. "
-            "If one of them is the text, name it with --text-column."
+            "{name} has no text column; its columns are {columns}. "
+            "If one of them is the text, name it with --text-column.",
+            name=reading.name,
+            columns=_listed(list(sample)) or Message("empty"),
         )
     return [c for c in titles[:1] if c not in bodies], bodies
 

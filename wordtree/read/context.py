@@ -9,6 +9,9 @@ import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
+from wordtree.read import limits
 from wordtree.read.notes import Notes
 
 _PLACES_SHOWN = 3
@@ -40,7 +43,7 @@ class ReadContext:
     time_column: str | None = None
     author_column: str | None = None
     name: str = "the input"
-    place: str = "row"
+    place: str = N_("row")
     digest: int | None = None  # A number for the file's content.
     rows: int = 0  # How many rows it has given.
     proven_order: str | None = None  # The order of day and month, once its dates have settled that.
@@ -59,9 +62,13 @@ class ReadContext:
         try:
             pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(self.tz)
         except pl.exceptions.PolarsError:
-            raise WordtreeError(f'"{self.tz}" is not a time zone. Try UTC or America/Sao_Paulo.') from None
+            raise WordtreeError(
+                '"{value}" is not a time zone. Try UTC or America/Sao_Paulo.', value=self.tz
+            ) from None
         if self.encoding and not _is_encoding(self.encoding):
-            raise WordtreeError(f'"{brief(self.encoding)}" is not an encoding. Try utf-8, cp1252 or utf-16.')
+            raise WordtreeError(
+                '"{value}" is not an encoding. Try utf-8, cp1252 or utf-16.', value=brief(self.encoding)
+            )
 
     @property
     def chosen_columns(self) -> dict[str, str]:
@@ -134,6 +141,6 @@ def _is_encoding(name: str) -> bool:
         return False
 
 
-def because(count: int, reason: str) -> str:
-    """A number of things left out. In a reason, `{s}` marks the plural."""
-    return f"{count:,} {reason.format(s='s' * (count != 1))}"
+def because(count: int, reason: str) -> Message:
+    """A number of things left out. A reason is a template with `{n}`, and may have `{depth}`."""
+    return Message(reason, n=count, depth=limits.JSON_DEPTH)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
+from wordtree.languages import N_
 from wordtree.read import limits
 from wordtree.read.columns import is_text_name
 from wordtree.read.context import ReadContext
@@ -13,8 +14,12 @@ from wordtree.read.formats import (
     BLUESKY_CLOSURE,
     BLUESKY_EVENTS,
     BLUESKY_POST,
+    DAMAGED,
+    EMPTY_PAGES,
     MASTODON_DELETION,
     NOT_POSTS,
+    PRIVATE,
+    PROFILES,
     WORDTREE,
     X_DELETION,
     X_V2,
@@ -65,12 +70,15 @@ _LISTS = {
 }
 _V2_PAGE = frozenset(("meta", "includes", "matching_rules", "__twarc", "errors"))
 _NOTICES = {
-    **dict.fromkeys(("limit", "scrub_geo", "status_withheld", "disconnect", "warning"), "stream notice{s}"),
-    "errors": "error response{s}",
-    "meta": "empty page{s}",
-    "noResults": "empty page{s}",
-    "like": "like{s}",
-    "dmConversation": "private",
+    **dict.fromkeys(
+        ("limit", "scrub_geo", "status_withheld", "disconnect", "warning"),
+        N_("{n} stream notice|{n} stream notices"),
+    ),
+    "errors": N_("{n} error response|{n} error responses"),
+    "meta": EMPTY_PAGES,
+    "noResults": EMPTY_PAGES,
+    "like": N_("{n} like|{n} likes"),
+    "dmConversation": PRIVATE,
     "noteTweet": NOT_POSTS,
 }
 
@@ -135,7 +143,7 @@ def _own_json(record: Record, depth: int, otherwise: str | None = None) -> list[
     if named or (rows and (len(record) < 4 or len(rows) > 20)):
         return [found for row in rows for found in unwrap(row, depth)]
     if any(record.get(name) == [] for name in _LISTS):
-        return [("empty page{s}", record)]
+        return [(EMPTY_PAGES, record)]
     return [(otherwise, record)]
 
 
@@ -146,18 +154,18 @@ def _data(page: Record, depth: int) -> list[Found]:
         return _own_json(page, depth)
     items = data if type(data) is list else [data]
     if not items:
-        return [("empty page{s}", page)]
+        return [(EMPTY_PAGES, page)]
     first = items[0] if type(items[0]) is dict else {}
     if "tweet_count" in first:
-        return [("count{s} of posts", item) for item in items]
+        return [(N_("{n} count of posts|{n} counts of posts"), item) for item in items]
     if "username" in first and page.keys() & _V2_PAGE and "text" not in first:
-        return [("user profile{s}", item) for item in items]
+        return [(PROFILES, item) for item in items]
     if "text" in first and "id" in first and (page.keys() & _V2_PAGE or recognise(first) is X_V2):
         return _v2_posts(items, page.get("includes"))
     if "source_platform" not in page and type(data) is dict and (posts := list(_web_posts(data, depth))):
         return posts
     if "source_platform" in page and page["source_platform"] in ("twitter.com", "x.com"):
-        return [found if found[0] else ("unavailable", page) for found in unwrap(data, depth)]
+        return [found if found[0] else (N_("{n} unavailable"), page) for found in unwrap(data, depth)]
     return unwrap(data, depth)
 
 
@@ -192,7 +200,7 @@ def _web_posts(value: Any, depth: int) -> Iterator[Found]:
         post = entry.get("result")
         post = post.get("tweet", post) if type(post) is dict else None
         if type(post) is not dict or "legacy" not in post:
-            yield "unavailable", value
+            yield N_("{n} unavailable"), value
         else:
             yield X_WEB, {**post, "promoted": True} if "promotedMetadata" in value else post
     elif type(value) in (dict, list):
@@ -228,20 +236,20 @@ def _mastodon_event(event: Record, depth: int) -> list[Found]:
     if name == "delete":
         return [(MASTODON_DELETION, event)]
     if name not in ("update", "status.update"):
-        return [("other Mastodon event{s}", event)]
+        return [(N_("{n} other Mastodon event|{n} other Mastodon events"), event)]
     try:
         return unwrap(json.loads(payload) if type(payload) is str else payload, depth)
     except ValueError:
-        return [("damaged", event)]
+        return [(DAMAGED, event)]
 
 
 def _mastodon_export(part: Record, depth: int) -> list[Found]:
     """Likes and bookmarks are lists like the outbox, but of bare links."""
     items = part.get("orderedItems")
     if type(items) is not list:
-        return [("user profile{s}", part)]
+        return [(PROFILES, part)]
     return (
-        [("liked or saved link{s}", {})] * len(items)
+        [(N_("{n} liked or saved link|{n} liked or saved links"), {})] * len(items)
         if items and type(items[0]) is str
         else unwrap(items, depth)
     )
@@ -253,13 +261,11 @@ def _x_deletion(notice: Record, depth: int) -> list[Found]:
 
 def _x_user(user: Record, depth: int) -> list[Found]:
     """A profile carries its owner's latest post, which is not what the file is about."""
-    return [("user profile{s}", user)] if "status" in user else _own_json(user, depth)
+    return [(PROFILES, user)] if "status" in user else _own_json(user, depth)
 
 
 def _snscrape_other(record: Record, depth: int) -> list[Found]:
-    return (
-        [("user profile{s}", record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
-    )
+    return [(PROFILES, record)] if str(record["_type"]).endswith(".User") else _own_json(record, depth)
 
 
 _OPENERS: tuple[tuple[tuple[str, ...], Opener], ...] = (

@@ -11,11 +11,21 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
+from wordtree.languages import N_
+
 Paths = tuple[str, ...]
 
-NOT_POSTS = "of other kinds"
-DELETION_NOTICES = "deletion notice{s}"
-BLUESKY_EVENTS = "other Bluesky event{s}"
+# Why records are left out. Each is a message that counts them.
+PROFILES = N_("{n} user profile|{n} user profiles")
+EMPTY_PAGES = N_("{n} empty page|{n} empty pages")
+DAMAGED = N_("{n} damaged")
+PRIVATE = N_("{n} private")
+_DELETED = N_("{n} deleted")
+WITHOUT_TEXT = N_("{n} without text")
+RAGGED = N_("{n} with the wrong number of fields")
+NOT_POSTS = N_("{n} of other kinds")
+DELETION_NOTICES = N_("{n} deletion notice|{n} deletion notices")
+BLUESKY_EVENTS = N_("{n} other Bluesky event|{n} other Bluesky events")
 BLUESKY_POST = "app.bsky.feed.post"
 
 
@@ -94,7 +104,7 @@ X_V1 = Format(
     original_author=("retweeted_status.user.screen_name",),
     author=("user.screen_name",),
     verbatim=("long_text",),
-    skip={"deleted": col("deleted_at").is_not_null()},
+    skip={_DELETED: col("deleted_at").is_not_null()},
 )
 X_ARCHIVE = replace(X_V1, name="X archive")
 X_DELETION = Format(
@@ -153,7 +163,7 @@ X_WEB = Format(
     lang=("legacy.lang",),
     verbatim=(_WEB_NOTE, *_under(_WEB_ORIGINALS, (_WEB_NOTE,))),
     extras={name: f"legacy.{name}" for name in ("favorite_count", "retweet_count", "reply_count")},
-    skip={"advertising": col("promoted") == "true"},
+    skip={N_("{n} advertising"): col("promoted") == "true"},
 )
 
 SNSCRAPE = Format(
@@ -239,7 +249,7 @@ MASTODON = Format(
     url=("url", "uri"),
     html=True,
     skip={
-        "private": pl.any_horizontal(
+        PRIVATE: pl.any_horizontal(
             ~col(path).is_in(["public", "unlisted"]) for path in ("visibility", "reblog.visibility")
         )
     },
@@ -266,9 +276,9 @@ OUTBOX = Format(
         "language": col("object.contentMap").str.extract(r'^\{"([\w-]+)"'),
     },
     skip={
-        "textless boost{s}": col("type") == "Announce",
+        N_("{n} textless boost|{n} textless boosts"): col("type") == "Announce",
         NOT_POSTS: ~col("type").is_in(["Create", "Update"]),
-        "private": ~_AUDIENCE.str.contains(r'(?:/ns/activitystreams#|as:|")Public\b'),
+        PRIVATE: ~_AUDIENCE.str.contains(r'(?:/ns/activitystreams#|as:|")Public\b'),
     },
 )
 
@@ -342,7 +352,7 @@ REDDIT = Format(
         "author": pl.when(col("author") != "[deleted]").then("author"),
         "permalink": col("permalink").str.replace("^/", "https://www.reddit.com/"),
     },
-    skip={"deleted": col("body").is_in(_GONE) | col("title").is_in([*_GONE, "[deleted by user]"])},
+    skip={_DELETED: col("body").is_in(_GONE) | col("title").is_in([*_GONE, "[deleted by user]"])},
 )
 
 # What Wordtree itself writes. Its cells are exactly the posts', so nothing in them is tidied.

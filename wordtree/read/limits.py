@@ -1,6 +1,7 @@
 """How much the readers accept. Each limit is far above real files, and is listed in docs/formats.md."""
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Message
 
 MB = 1 << 20
 
@@ -26,9 +27,12 @@ BLOCK_BYTES = 16 * MB
 BATCH_POSTS = 100_000
 
 
-def too_large(name: str, what: str, limit: int) -> WordtreeError:
+def too_large(name: str, what: Message | str, limit: int) -> WordtreeError:
     """The error for something of more than `limit` bytes."""
     return WordtreeError(
-        f"{name} has {what} of more than {limit // MB:,} MB, which is the limit. "
-        "Check that it is the right file, or split it."
+        "{name} has {what} of more than {most} MB, which is the limit. "
+        "Check that it is the right file, or split it.",
+        name=name,
+        what=what,
+        most=limit // MB,
     )

@@ -38,7 +38,9 @@ def split(
     chosen = [way for way, is_asked in ways.items() if is_asked]
     if len(chosen) > 1:
         raise WordtreeError(
-            f"Groups can be made by {chosen[0]} or by {chosen[1]}, but not both. Try one of them."
+            "Groups can be made by {first} or by {second}, but not both. Try one of them.",
+            first=chosen[0],
+            second=chosen[1],
         )
     if comparing.value and not comparing.by:
         raise WordtreeError("--value picks among the values of a column. Name the column with --by.")
@@ -61,7 +63,9 @@ def _halves(split: str) -> tuple[str, ...]:
         day = date.fromisoformat(split.strip())
         return f"..{day - timedelta(days=1)}", f"{day}.."
     except (ValueError, OverflowError):
-        raise WordtreeError(f"--split cannot read {split[:60]!r}. Try a day, such as 2026-09-18.") from None
+        raise WordtreeError(
+            "--split cannot read {value}. Try a day, such as 2026-09-18.", value=repr(split[:60])
+        ) from None
 
 
 def _of_period(question: Question, corpus: Corpus, keyword: Keyword | None, period: str) -> Profile:
@@ -76,7 +80,8 @@ def _of_period(question: Question, corpus: Corpus, keyword: Keyword | None, peri
         ends = {}
     if not ends:
         raise WordtreeError(
-            f"--period cannot read {period[:60]!r}. Try 2026-09-14..2026-09-16, the earlier first, or one day."
+            "--period cannot read {value}. Try 2026-09-14..2026-09-16, the earlier first, or one day.",
+            value=repr(period[:60]),
         )
     profile = question.profile(corpus, keyword, period.strip(), rows, **ends)
     try:
@@ -110,7 +115,8 @@ def _by_value(
         names = dict(zip(commonest["written"], commonest["value"], strict=True))
         if len(rows) and len(names) < 2:
             raise WordtreeError(
-                f"These posts have fewer than two values of {column!r}. Try another column for --by."
+                "These posts have fewer than two values of {column}. Try another column for --by.",
+                column=repr(column),
             )
         if found.height > MAX_GROUPS:
             message = N_("“{column}” has {n} values, and these are the four commonest.")

@@ -45,7 +45,8 @@ class Question:
         self.depth = replace(depth, tz=self.filters.tz, terms=presentation.terms)
         if not keywords and (needless := self.counting.changed().keys() & OF_HITS):
             raise WordtreeError(
-                f"--{min(needless).replace('_', '-')} is about a keyword's hits. Give one with -k."
+                "{flag} is about a keyword's hits. Give one with -k.",
+                flag=f"--{min(needless).replace('_', '-')}",
             )
 
     def corpus_of(self, posts: Searchable) -> Corpus:

@@ -24,7 +24,8 @@ def report(posts: Searchable, keywords: Sequence[str], options: Mapping[str, Any
     keywords = list(dict.fromkeys(keywords))
     if len(keywords) > MAX_KEYWORDS:
         raise WordtreeError(
-            f"A report takes up to {MAX_KEYWORDS} keywords. Try several reports, or join some with |."
+            "A report takes up to {most} keywords. Try several reports, or join some with |.",
+            most=MAX_KEYWORDS,
         )
     reporting = Reporting.pick(options)
     depth = Depth(topics=reporting.topics, latest=reporting.latest, shape=Shape(rows=reporting.rows))

@@ -60,7 +60,11 @@ class Analysis(ABC):
                 return convert.to_png(sheets.to_svg(self.document(), self.say, fixed))
             case "json":
                 return (json.dumps(self.to_dict(), ensure_ascii=False, allow_nan=False) + "\n").encode()
-        raise WordtreeError(f"This cannot be written as {format!r}. Try one of {', '.join(REPORT_FORMATS)}.")
+        raise WordtreeError(
+            "This cannot be written as {format}. Try one of {choices}.",
+            format=repr(format),
+            choices=", ".join(REPORT_FORMATS),
+        )
 
     def to_article(self, link: Link) -> "Markup":
         """As part of a web page, in which each term, bar and panel leads to its posts."""

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from wordtree.common.errors import WordtreeError, missing_extra
+from wordtree.languages.translator import Message
 from wordtree.sentiment.bundled import BundledModel
 from wordtree.sentiment.language import detect, stated
 from wordtree.sentiment.scores import EMOTIONS, NEGATIVE, NEUTRAL, POSITIVE, Floats, Scores, sigmoid, softmax
@@ -41,7 +42,7 @@ class OnnxModel:
             import onnxruntime
             from tokenizers import Tokenizer
         except ImportError:
-            raise missing_extra("A model other than the bundled one", "onnx") from None
+            raise missing_extra(Message("A model other than the bundled one"), "onnx") from None
         graph, tokenizer, config = _files(name)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -60,11 +61,13 @@ class OnnxModel:
         except Exception as error:  # both libraries raise plain Exception
             reason = f"{type(error).__name__}: {error}".splitlines()[0][:150]
             raise WordtreeError(
-                f"{name} did not load as an ONNX text classifier ({reason}). Export it again."
+                "{name} did not load as an ONNX text classifier ({reason}). Export it again.",
+                name=name,
+                reason=reason,
             ) from None
         if trial.shape != (len(self._labels),):
             raise WordtreeError(
-                f"{name} does not give one score a label. Choose a text classification model."
+                "{name} does not give one score a label. Choose a text classification model.", name=name
             )
         self._sides = np.eye(3, dtype=np.float32)[_sides(self._labels, name)]
         self._bundled = bundled
@@ -134,8 +137,10 @@ def _sides(labels: list[str], name: str | Path) -> list[int]:
     ]
     if len(sides) != len(labels) or not {NEGATIVE, POSITIVE} <= set(sides):
         raise WordtreeError(
-            f"The labels of {name} ({', '.join(labels[:6])}) are not sentiments. "
-            "Name them negative, neutral and positive under id2label in its config.json."
+            "The labels of {name} ({labels}) are not sentiments. "
+            "Name them negative, neutral and positive under id2label in its config.json.",
+            name=name,
+            labels=", ".join(labels[:6]),
         )
     return sides
 
@@ -149,14 +154,20 @@ def _files(name: str | Path) -> tuple[Path, Path, Path]:
         folder = path if path.is_dir() else _downloaded(str(name))
         graphs = [*filter(Path.is_file, map(folder.joinpath, _GRAPHS)), *sorted(folder.glob("*.onnx"))]
         if not graphs:
-            raise WordtreeError(f"{name} has no .onnx file. Choose a model that was exported to ONNX.")
+            raise WordtreeError(
+                "{name} has no .onnx file. Choose a model that was exported to ONNX.", name=name
+            )
         graph = graphs[0]
 
     def beside(file: str) -> Path:
         for place in (graph.parent, graph.parent.parent) if graph.parent.name == "onnx" else (folder,):
             if (place / file).is_file():
                 return place / file
-        raise WordtreeError(f"{name} has no {file}. Save the model's tokeniser and configuration beside it.")
+        raise WordtreeError(
+            "{name} has no {file}. Save the model's tokeniser and configuration beside it.",
+            name=name,
+            file=file,
+        )
 
     return graph, beside("tokenizer.json"), beside("config.json")
 
@@ -164,7 +175,7 @@ def _files(name: str | Path) -> tuple[Path, Path, Path]:
 def _downloaded(name: str) -> Path:
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).exists():
         raise WordtreeError(
-            f"{name} is not a model's folder, nor a hub name such as owner/model. Check the path."
+            "{name} is not a model's folder, nor a hub name such as owner/model. Check the path.", name=name
         )
     from huggingface_hub import snapshot_download
 
@@ -177,7 +188,9 @@ def _downloaded(name: str) -> Path:
                 break
     except Exception as error:  # the hub's errors share no narrower parent with its HTTP client's
         raise WordtreeError(
-            f"{name} is no folder here, and could not be fetched from the hub ({type(error).__name__}). "
-            "Check the name and the connection."
+            "{name} is no folder here, and could not be fetched from the hub ({kind}). "
+            "Check the name and the connection.",
+            name=name,
+            kind=type(error).__name__,
         ) from None
     return folder

@@ -53,7 +53,9 @@ def hot_terms(
 def _length(text: str) -> tuple[int, timedelta]:
     found = re.fullmatch(r"([1-9][0-9]{0,3}) ?([mhdw])", text.strip().lower())
     if not found:
-        raise WordtreeError(f"--latest cannot read {text[:60]!r}. Try a length such as 30m, 6h, 3d or 2w.")
+        raise WordtreeError(
+            "--latest cannot read {value}. Try a length such as 30m, 6h, 3d or 2w.", value=repr(text[:60])
+        )
     return int(found[1]), _UNITS[found[2]]
 
 

@@ -40,7 +40,9 @@ def is_collection(path: object) -> bool:
 def check_name(path: str | os.PathLike[str]) -> None:
     if not is_collection(path):
         raise WordtreeError(
-            f"A collection's name ends in {SUFFIX}. Try {Path(path).stem or 'posts'}{SUFFIX}."
+            "A collection's name ends in {suffix}. Try {name}.",
+            suffix=SUFFIX,
+            name=(Path(path).stem or "posts") + SUFFIX,
         )
 
 

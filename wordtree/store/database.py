@@ -130,7 +130,9 @@ class Database:
         inode = self.path.stat().st_ino if self.path.exists() else None
         self._inode = self._inode or inode
         if inode != self._inode:
-            raise WordtreeError(f"{self.path} was moved, deleted or replaced while it was open. Start again.")
+            raise WordtreeError(
+                "{path} was moved, deleted or replaced while it was open. Start again.", path=self.path
+            )
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection:
@@ -139,7 +141,7 @@ class Database:
         exists = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long
         if not (exists or self._create):
             raise WordtreeError(
-                f"There is no collection {self.path}. Make one with 'wordtree add' or 'watch'."
+                "There is no collection {path}. Make one with 'wordtree add' or 'watch'.", path=self.path
             )
         writable = not exists or (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
         # Even reading needs two files beside this one, unless SQLite is promised that nobody is writing.
@@ -180,13 +182,17 @@ class Database:
             raise self._foreign()
         if (found := setting("user_version")) > FORMAT:
             raise WordtreeError(
-                f"{self.path} was made by a newer Wordtree (format {found}; this one reads {FORMAT}). "
-                "Upgrade Wordtree to open it."
+                "{path} was made by a newer Wordtree (format {found}; this one reads {ours}). "
+                "Upgrade Wordtree to open it.",
+                path=self.path,
+                found=str(found),
+                ours=str(FORMAT),
             )
 
     def _foreign(self) -> WordtreeError:
         return WordtreeError(
-            f"{self.path} is not a Wordtree collection, or its start is damaged. Try another name, or a backup."
+            "{path} is not a Wordtree collection, or its start is damaged. Try another name, or a backup.",
+            path=self.path,
         )
 
     @contextmanager
@@ -200,20 +206,27 @@ class Database:
         path = self.path
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED | sqlite3.SQLITE_PROTOCOL:
-                return LockedError(f"{path} is locked by another program. Close that, or try again later.")
+                return LockedError(
+                    "{path} is locked by another program. Close that, or try again later.", path=path
+                )
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return WordtreeError(
-                    f"The disk that holds {path} is full or failing. What was already stored is safe: "
-                    "make room and run this again."
+                    "The disk that holds {path} is full or failing. "
+                    "What was already stored is safe: make room and run this again.",
+                    path=path,
                 )
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-                return WordtreeError(f"{path} is read-only. Change its permissions, or work on a copy.")
+                return WordtreeError(
+                    "{path} is read-only. Change its permissions, or work on a copy.", path=path
+                )
             case sqlite3.SQLITE_CANTOPEN:
                 return WordtreeError(
-                    f"Cannot open {path}. Check that its folder exists, and its permissions."
+                    "Cannot open {path}. Check that its folder exists, and its permissions.", path=path
                 )
             case sqlite3.SQLITE_NOTADB:
                 return self._foreign()
         return WordtreeError(
-            f"{path} is damaged ({error}). Restore a backup, or add its sources to a new one."
+            "{path} is damaged ({reason}). Restore a backup, or add its sources to a new one.",
+            path=path,
+            reason=error,
         )

@@ -83,10 +83,14 @@ class Unwanted:
         for given in self.ids:
             found = gone.filter(_identified_by(given))
             if found.height > 1:
-                examples = " and ".join(f'"{brief(text)}"' for text in found["text"][:2])
+                first, second = map(brief, found["text"][:2])
                 raise WordtreeError(
-                    f'{found.height:,} posts have the id "{brief(given)}", such as {examples}, so nothing was removed. '
-                    "Say which with --where COLUMN=VALUE, --author or --before."
+                    '{count} posts have the id "{id}", such as "{first}" and "{second}", so nothing was '
+                    "removed. Say which with --where COLUMN=VALUE, --author or --before.",
+                    count=found.height,
+                    id=brief(given),
+                    first=first,
+                    second=second,
                 )
             if (
                 not found.height

@@ -52,7 +52,8 @@ def parse_keyword(text: str) -> Keyword:
     """Read a keyword, or raise `WordtreeError`."""
     if not isinstance(text, str):
         raise WordtreeError(
-            f"A keyword is one string, not {text!r:.60}. Try 'tea', or 'tea|coffee' for either."
+            "A keyword is one string, not {value}. Try 'tea', or 'tea|coffee' for either.",
+            value=repr(text)[:60],
         )
     return _parsed(text)
 
@@ -60,21 +61,29 @@ def parse_keyword(text: str) -> Keyword:
 @lru_cache(maxsize=4096)
 def _parsed(text: str) -> Keyword:
     if len(text) > MAX_CHARACTERS:
-        raise WordtreeError(f"The keyword is over {MAX_CHARACTERS:,} characters long. Try a shorter one.")
+        raise WordtreeError(
+            "The keyword is over {most} characters long. Try a shorter one.", most=MAX_CHARACTERS
+        )
     text = " ".join(text.encode(errors="replace").decode().split())
     phrases, typed = (
         tuple(tuple(re.sub(f"{_STAR}+", ANY, word) for word in words) for words in column)
         for column in _words_of(text.replace(ANY, _STAR).split("|"))
     )
     if not all(set(phrase) - {ANY} for phrase in phrases):
-        where = " on each side of every |" if len(phrases) > 1 else ""
         raise WordtreeError(
-            f"The keyword {text!r} needs a word, number or emoji{where}. Try tea, 'green tea', 'tea*' or 'tea|coffee'."
+            "The keyword {keyword} needs a word, number or emoji on each side of every |. "
+            "Try tea, 'green tea', 'tea*' or 'tea|coffee'."
+            if len(phrases) > 1
+            else "The keyword {keyword} needs a word, number or emoji. "
+            "Try tea, 'green tea', 'tea*' or 'tea|coffee'.",
+            keyword=repr(text),
         )
     terms = [term for phrase in phrases for term in phrase]
     if len(terms) > MAX_WORDS or sum(ANY in term for term in terms) > MAX_PATTERNS:
         raise WordtreeError(
-            f"A keyword may have up to {MAX_WORDS} words, {MAX_PATTERNS} of them with *. Try a shorter one."
+            "A keyword may have up to {most} words, {stars} of them with *. Try a shorter one.",
+            most=MAX_WORDS,
+            stars=MAX_PATTERNS,
         )
     return Keyword(text, phrases, typed)
 

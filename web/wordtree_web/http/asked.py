@@ -83,6 +83,14 @@ def translator() -> Translator:
     return Translator(next((code for code in (chosen, *preferred) if code in LOCALES), LOCALES[0]))
 
 
+def error_translator() -> Translator:
+    """Programs may match the API's errors, so only the address can change their language."""
+    if not request.path.startswith("/api/"):
+        return translator()
+    chosen = request.args.get("locale", "")[:2].lower()
+    return Translator(chosen if chosen in LOCALES else LOCALES[0])
+
+
 def keyword() -> str:
     if not request.args.get("q", "").strip():
         raise WordtreeError("Give a keyword, such as ?q=tram.")

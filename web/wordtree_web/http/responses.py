@@ -12,6 +12,7 @@ from flask import Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from wordtree.common.errors import NoHitsError, WordtreeError
+from wordtree.languages.translator import Message
 from wordtree_web.http import asked
 from wordtree_web.http.pacing import make_heavy
 
@@ -75,12 +76,15 @@ def file_response(content: bytes | Iterator[bytes], format: str, name: str) -> R
 def error_response(error: WordtreeError | HTTPException) -> Response:
     """A page for a person who is browsing, and JSON for everyone else."""
     if isinstance(error, HTTPException):
-        status, message = error.code or 500, error.description or error.name
+        status, words = error.code or 500, Message(error.description or error.name)
     else:
-        status, message = 404 if isinstance(error, NoHitsError) else 400, str(error)
+        status, words = 404 if isinstance(error, NoHitsError) else 400, error.message
+    message = words.said(asked.error_translator())
     browsing = "text/html" in request.headers.get("Accept", "") or request.path == "/"
     if browsing and not request.path.startswith("/api/"):
-        response = make_response(render_template("error.html", message=message, status=status), status)
+        # Werkzeug's own words are not in the catalogues.
+        page = render_template("error.html", message=message, in_english=message == str(words), status=status)
+        response = make_response(page, status)
     else:
         near = {"suggestions": error.suggestions} if isinstance(error, NoHitsError) else {}
         response = make_response(jsonify(error={"status": status, "message": message} | near), status)

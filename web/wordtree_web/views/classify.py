@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from flask import Blueprint, Response, jsonify, request
+from werkzeug.exceptions import BadRequest
 
 from wordtree.api.classify import classify_texts, explain
 from wordtree.common.errors import WordtreeError
@@ -34,7 +35,7 @@ class _Batch(msgspec.Struct):
 def one() -> Response:
     (result,) = _results(_Batch([_text()]))
     if "error" in result:
-        raise WordtreeError(result["error"])
+        raise BadRequest(result["error"])
     return jsonify(results=result)
 
 
@@ -50,10 +51,12 @@ def batch() -> Response:
     try:
         body = msgspec.json.decode(request.get_data(), type=_Batch | list[str | _Item])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise WordtreeError(f'Send JSON such as {{"texts": ["I love it"]}}. {error}.') from None
+        raise WordtreeError(
+            "Send JSON such as {example}. {reason}.", example='{"texts": ["I love it"]}', reason=error
+        ) from None
     body = body if isinstance(body, _Batch) else _Batch(body)
     if len(body.texts) > MAX_TEXTS:
-        raise WordtreeError(f"A batch takes at most {MAX_TEXTS:,} texts. Try several smaller ones.")
+        raise WordtreeError("A batch takes at most {most} texts. Try several smaller ones.", most=MAX_TEXTS)
     return jsonify(results=_results(body))
 
 
@@ -69,7 +72,9 @@ def _results(batch: _Batch) -> list[dict[str, Any]]:
     items = [each if isinstance(each, _Item) else _Item(each) for each in batch.texts]
     usual = request.args.get("query", "") if batch.query in (None, "") else batch.query
     queries = [usual if item.query in (None, "") else item.query for item in items]
-    table = classify_texts(asked.posts().model, [item.text for item in items], queries)
+    table = classify_texts(
+        asked.posts().model, [item.text for item in items], queries, asked.error_translator()
+    )
     return [
         {
             "polarity": say(row.pop("sentiment")),

@@ -30,7 +30,12 @@ def tree(format: str = "json") -> Response:
 def kwic() -> Response:
     format = request.args.get("format", "json").lower()
     if format not in ("json", *LINE_FORMATS):
-        raise WordtreeError(f"format takes one of json, {', '.join(LINE_FORMATS)}, not {format[:60]!r}.")
+        raise WordtreeError(
+            "{flag} takes one of {choices}, not {value}.",
+            flag="format",
+            choices=", ".join(["json", *LINE_FORMATS]),
+            value=repr(format[:60]),
+        )
     lines = asked.posts().kwic(asked.keyword(), **asked.options(Filters, Counting, Listing, also=["format"]))
     if format == "json":
         return data_response(_json_chunks(asked.keyword(), lines), format)

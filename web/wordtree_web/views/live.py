@@ -14,7 +14,6 @@ from wordtree.common.clock import iso_time, time_zone
 from wordtree.common.errors import NoHitsError
 from wordtree.draw.captions import facts_of
 from wordtree.draw.picture import tree_svg
-from wordtree.languages import N_
 from wordtree.options import Look
 from wordtree.options.query import Query
 from wordtree_web.http import asked
@@ -104,7 +103,7 @@ def overview_page() -> str:
 def _workspace() -> LiveWorkspace:
     workspace = asked.workspace()
     if not isinstance(workspace, LiveWorkspace):
-        raise NotFound(N_("Nothing here is live. Start with wordtree watch, or serve a collection."))
+        raise NotFound("Nothing here is live. Start with wordtree watch, or serve a collection.")
     return workspace
 
 

@@ -34,9 +34,9 @@ def page(view: str) -> tuple[str, int]:
         if view != "compare" or len(keywords) > 1 or given.keys() & {"by", "period", "split"}:
             shown["article"] = _analysis(view).to_article(asked.tree_link)
     except NoHitsError as error:
-        shown |= {"problem": str(error), "near": error.suggestions}
+        shown |= {"problem": error.said(say), "near": error.suggestions}
     except WordtreeError as error:
-        shown["problem"], status = str(error), 400
+        shown["problem"], status = error.said(say), 400
     return render_template("reports.html", **shown), status
 
 

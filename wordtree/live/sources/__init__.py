@@ -32,7 +32,7 @@ def make_sources(
     )
     kinds = [kind for kind, _ in named]
     if len(named) > MAX_SOURCES or kinds.count("x") > 1:
-        raise WordtreeError(f"Watch at most {MAX_SOURCES} sources at once, and X only once.")
+        raise WordtreeError("Watch at most {most} sources at once, and X only once.", most=MAX_SOURCES)
     maker = _Maker(keywords, collecting, reading, kinds.count("mastodon") == 1)
     sources = [maker.make(kind, where) for kind, where in named if kind not in ("replay", "samples")]
     inputs = [where for kind, where in named if kind == "replay"]
@@ -59,8 +59,9 @@ def _kind_and_address(given: str) -> tuple[str, str]:
     if os.path.isfile(os.path.expanduser(given)):  # noqa: PTH111, PTH113 - Path raises on a name that is too long
         return "file", given
     raise WordtreeError(
-        f"{given.partition('?')[0][:60]!r} is neither a source nor a file. Try bluesky, x, mastodon:HOST, "
-        "a feed's https:// address, file:PATH, replay:INPUT, samples or -."
+        "{value} is neither a source nor a file. "
+        "Try bluesky, x, mastodon:HOST, a feed's https:// address, file:PATH, replay:INPUT, samples or -.",
+        value=repr(given.partition("?")[0][:60]),
     )
 
 

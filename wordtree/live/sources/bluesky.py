@@ -38,7 +38,9 @@ class Bluesky(Source):
         # The cursor is a time, so it holds good on any server.
         self.name = "bluesky"
         # Someone who names their own server has not asked for the public one to be told their keywords.
-        self.search = http.address(search, "Bluesky's search") if search else None if where else SEARCH
+        self.search = (
+            http.address(search, Message("Bluesky's search")) if search else None if where else SEARCH
+        )
         self.terms = [search_term(each) for each in alternatives(keywords)]
         self._start: float | None = None
         self._cursor_refused = self._has_worked = False
@@ -83,9 +85,9 @@ class Bluesky(Source):
         if error := http.passing_trouble(status, headers):
             return error
         return (
-            RetryError("server", Message(english, status=status))
+            RetryError("server", Message(english, status=str(status)))
             if self._has_worked
-            else StopError(english, status=status)
+            else StopError(english, status=str(status))
         )
 
     def _listen(self, socket: ClientConnection, runner: SourceRunner) -> None:

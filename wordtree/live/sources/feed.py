@@ -19,7 +19,7 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 class Feed(Source):
     def __init__(self, where: str, every: float | None, encoding: str | None = None) -> None:
-        self.url = http.address(where, "a feed")
+        self.url = http.address(where, Message("a feed"))
         self.every, self.encoding = every or _EVERY, encoding
         # A private feed's key may be anywhere after the host.
         tail = urlsplit(self.url)._replace(scheme="", netloc="").geturl()
@@ -52,7 +52,7 @@ class Feed(Source):
             if isinstance(error, NoPostsError):
                 words = Message(
                     "That address gives no RSS or Atom feed (HTTP {status}). Check it.",
-                    status=response.status_code,
+                    status=str(response.status_code),
                 )
             # A feed that has worked is more likely to be under repair than gone.
             if "seen" in runner.cursor and response.status_code != 410:

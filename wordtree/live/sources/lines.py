@@ -17,7 +17,7 @@ from wordtree.languages import N_
 from wordtree.languages.translator import Message
 from wordtree.live.source import Delivery, RetryError, Source, SourceRunner
 from wordtree.options import ReadOptions
-from wordtree.read.formats import NOT_POSTS
+from wordtree.read.formats import DAMAGED, NOT_POSTS, RAGGED
 from wordtree.read.opening.growing import HEAD_BYTES, GrowingText, Growth
 from wordtree.read.records.payloads import TOO_DEEP
 from wordtree.store.sources import Bookmark
@@ -27,7 +27,7 @@ TIMEOUT = 2.0
 _BLOCK = 1 << 20
 _LOOK_AGAIN = 0.1
 _GROWING = {"", ".json", ".jsonl", ".ndjson", ".txt", ".log", ".csv", ".tsv"}
-_UNREADABLE = ("damaged", "with the wrong number of fields", TOO_DEEP)
+_UNREADABLE = (DAMAGED, RAGGED, TOO_DEEP)
 _COMPARED_AT_END = 4096
 
 
@@ -141,7 +141,7 @@ class GrowingFile(Source):
         self.path, self.name, self._options = path, f"file {path}", options
         if path.suffix.lower() not in _GROWING or os.path.isdir(path):  # noqa: PTH112
             raise WordtreeError(
-                f"Only JSON lines, CSV or plain text can be followed. Try --source replay:{path}."
+                "Only JSON lines, CSV or plain text can be followed. Try --source replay:{path}.", path=path
             )
 
     def bookmark_among(self, bookmarks: Mapping[str, Bookmark]) -> Bookmark:

@@ -27,7 +27,7 @@ _NOTICEABLE_GAP = 5
 
 class Mastodon(Source):
     def __init__(self, where: str, keywords: Sequence[Keyword], every: float | None, *, alone: bool) -> None:
-        self.url = http.address(where or SERVER, "a Mastodon server").rstrip("/")
+        self.url = http.address(where or SERVER, Message("a Mastodon server")).rstrip("/")
         self.name = f"mastodon {http.host_of(self.url)}"
         # One server's token must never be sent to another.
         own = "MASTODON_TOKEN_" + re.sub(r"\W", "_", http.host_of(self.url)).upper()
@@ -41,7 +41,8 @@ class Mastodon(Source):
         self.every = every or max(_EVERY, 2.0 * len(self.tags))
         if not (token or self.tags):
             raise WordtreeError(
-                f"Without {self.variable}, Mastodon gives only whole hashtags. Try a keyword without *."
+                "Without {variable}, Mastodon gives only whole hashtags. Try a keyword without *.",
+                variable=self.variable,
             )
 
     def collect(self, runner: SourceRunner) -> None:
@@ -131,7 +132,7 @@ class Mastodon(Source):
         if response.status_code not in (401, 403, 422):
             return StopError(
                 "The server refused the connection (HTTP {status}). Check its address.",
-                status=response.status_code,
+                status=str(response.status_code),
             )
         if self.headers:
             return StopError("The token was refused. Check {variable}.", variable=self.variable)

@@ -50,7 +50,8 @@ class Api:
         token = http.token_for(self.url, TOKEN)
         if not token:
             raise WordtreeError(
-                f"X needs a token. Set {TOKEN} to your app's bearer token, or try --source bluesky."
+                "X needs a token. Set {variable} to your app's bearer token, or try --source bluesky.",
+                variable=TOKEN,
             )
         self._token, self.query = token, _query(keywords)
         self.cap, self.price = cap, price
@@ -144,11 +145,14 @@ def _query(keywords: Sequence[Keyword]) -> str:
     for each in alternatives(keywords):
         if not (term := search_term(each)):
             raise WordtreeError(
-                f"X finds only whole words, so it cannot watch {each!r}. Try 'delay|delays|delayed'."
+                "X finds only whole words, so it cannot watch {keyword}. Try 'delay|delays|delayed'.",
+                keyword=repr(each),
             )
         terms.append(f"({term})" if " " in term and "*" in each else term)
     # A repost is billed like any post, and would only be folded into its original.
     query = f"({' OR '.join(terms)}) -is:retweet"
     if len(query) > _LONGEST_QUERY:
-        raise WordtreeError(f"X takes a query of up to {_LONGEST_QUERY} characters. Try fewer keywords.")
+        raise WordtreeError(
+            "X takes a query of up to {most} characters. Try fewer keywords.", most=_LONGEST_QUERY
+        )
     return query

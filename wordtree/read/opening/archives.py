@@ -24,7 +24,9 @@ def open_zip(path: Path, name: str) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        raise DamagedError(f"{name} is a damaged or incomplete zip file. Download it again.") from None
+        raise DamagedError(
+            "{name} is a damaged or incomplete zip file. Download it again.", name=name
+        ) from None
 
 
 def zip_members(archive: zipfile.ZipFile, name: str, meter: Meter) -> Members:
@@ -32,13 +34,15 @@ def zip_members(archive: zipfile.ZipFile, name: str, meter: Meter) -> Members:
 
     def opened(member: zipfile.ZipInfo) -> IO[bytes]:
         if member.flag_bits & 1:
-            raise DamagedError(f"{name} has a password. Unpack it yourself, and give the folder.")
+            raise DamagedError("{name} has a password. Unpack it yourself, and give the folder.", name=name)
         if member.file_size > max(limits.UNPACKED_FREELY, member.compress_size * limits.UNPACKED_RATIO):
             meter.refuse()
         try:
             return archive.open(member)
         except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, EOFError):
-            raise DamagedError(f"{name} is damaged, or packed in a rare way. Unpack it yourself.") from None
+            raise DamagedError(
+                "{name} is damaged, or packed in a rare way. Unpack it yourself.", name=name
+            ) from None
 
     files = (it for it in archive.infolist() if it.filename and not it.is_dir())
     members: Members = {
@@ -64,12 +68,16 @@ def tar_members(stream: IO[bytes], name: str, scratch: Path) -> Members:
                     members[member.name.removeprefix("./")] = partial(io.FileIO, copy)
                     _check_count(len(members), name)
     except (tarfile.TarError, ValueError, RecursionError):
-        raise DamagedError(f"{name} is a damaged or incomplete tar file. Download it again.") from None
+        raise DamagedError(
+            "{name} is a damaged or incomplete tar file. Download it again.", name=name
+        ) from None
     return members
 
 
 def _check_count(files: int, name: str) -> None:
     if files > limits.ARCHIVE_FILES:
         raise WordtreeError(
-            f"{name} holds more than {limits.ARCHIVE_FILES:,} files, which is the limit. Split it."
+            "{name} holds more than {most} files, which is the limit. Split it.",
+            name=name,
+            most=limits.ARCHIVE_FILES,
         )

@@ -79,7 +79,10 @@ def _decoded(blocks: Iterable[bytes], encoding: str, reading: ReadContext) -> It
             if isinstance(error, UnicodeDecodeError):
                 line += error.object[: error.start].count(b"\n")
             raise WordtreeError(
-                f"{reading.name} is not valid {encoding} at line {line}. Try another --encoding, or none."
+                "{name} is not valid {encoding} at line {line}. Try another --encoding, or none.",
+                name=reading.name,
+                encoding=encoding,
+                line=str(line),
             ) from None
         line += text.count(b"\n")
         yield text

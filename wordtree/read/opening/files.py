@@ -1,7 +1,7 @@
 """Recognises a file by its content, opens whatever it is packed in, and hands it to its reader."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -17,7 +17,9 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from wordtree.common.errors import WordtreeError
-from wordtree.common.phrases import brief, counted
+from wordtree.common.phrases import brief
+from wordtree.languages import N_
+from wordtree.languages.translator import chained
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, NoPostsError, ReadContext, because
 from wordtree.read.opening.inputs import worth_reading
@@ -55,7 +57,9 @@ class File:
         """Something that was packed in this file."""
         if self.depth >= limits.PACKING_DEPTH:
             raise WordtreeError(
-                f"{self.name} is packed more than {limits.PACKING_DEPTH} deep, which is the limit. Unpack it first."
+                "{name} is packed more than {most} deep, which is the limit. Unpack it first.",
+                name=self.name,
+                most=limits.PACKING_DEPTH,
             )
         unpacked = metered(stream, self.meter, name, unpacking=True)
         return replace(self, name=name, stream=unpacked, path=None, depth=self.depth + 1)
@@ -152,14 +156,25 @@ def posts_of(
     except NoPostsError as refusal:
         if reading.alone and isinstance(refusal, DamagedError):
             raise
-        rest = NoPostsError(f"all but the first {counted(found, 'post')} of a file. {refusal}")
+        rest = NoPostsError(
+            "all but the first {n} post of a file. {reason}|all but the first {n} posts of a file. {reason}",
+            n=found,
+            reason=refusal,
+        )
         reading.refusals.append(rest if found else refusal)
     if found:
         reading.files.append(name)
     elif len(reading.refusals) == refusals:
-        holds = ", ".join(because(count, reason) for reason, count in (reading.skipped - skipped).items())
-        what = f"no posts, only {holds}" if holds else "no posts"
-        reading.refusals.append(NoPostsError(f"{name} has {what}. Check that it is the right export."))
+        reading.refusals.append(_without_posts(name, reading.skipped - skipped))
+
+
+def _without_posts(name: str, skipped: Mapping[str, int]) -> NoPostsError:
+    if not skipped:
+        return NoPostsError("{name} has no posts. Check that it is the right export.", name=name)
+    holds = chained(N_("{first}, {second}"), [because(count, reason) for reason, count in skipped.items()])
+    return NoPostsError(
+        "{name} has no posts, only {holds}. Check that it is the right export.", name=name, holds=holds
+    )
 
 
 def _read_zip(file: File, reading: ReadContext) -> Iterator[pl.DataFrame]:
@@ -170,7 +185,7 @@ def _read_zip(file: File, reading: ReadContext) -> Iterator[pl.DataFrame]:
         members = zip_members(archive, file.name, file.meter)
         if "word/document.xml" in members:
             reading.refusals.append(
-                NoPostsError(f"{file.name} is a Word document. Save it as .txt or .html.")
+                NoPostsError("{name} is a Word document. Save it as .txt or .html.", name=file.name)
             )
         elif members.keys() & _WORKBOOK_PARTS:
             yield from posts_of(file.name, lambda: _read_binary(read_workbook, path, reading), reading)

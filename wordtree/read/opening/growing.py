@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from wordtree.languages.translator import Message
 from wordtree.options import ReadOptions
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
@@ -50,7 +51,7 @@ class GrowingText:
         self._tail += data
         self.size += len(data)
         if len(self._tail) > limits.LINE_BYTES:
-            raise limits.too_large(self._name, "a part that cannot be read", limits.LINE_BYTES)
+            raise limits.too_large(self._name, Message("a part that cannot be read"), limits.LINE_BYTES)
 
     def read(self, *, half_line: bool = False, open_quote: bool = False) -> Growth | None:
         """What is new, if anything. Unless they are asked for, a half line and an open quotation wait for their end.

@@ -12,6 +12,7 @@ import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief, counted
+from wordtree.languages.translator import Message
 from wordtree.read.context import NoPostsError
 from wordtree.read.notes import Notes
 
@@ -74,9 +75,16 @@ def _files(name: str, notes: Notes) -> list[Path]:
     matches = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))  # noqa: PTH110, PTH207
     if not matches:
         if re.match("https?://", name):
-            raise WordtreeError(f"{name} is an address, and only files are read. Download it first.")
-        what = "No file matches" if glob.has_magic(name) else "There is no file"
-        raise WordtreeError(f'{what} "{name}". Check the name and the folder that you are in.')
+            raise WordtreeError(
+                "{name} is an address, and only files are read. Download it first.", name=name
+            )
+        if glob.has_magic(name):
+            raise WordtreeError(
+                'No file matches "{name}". Check the name and the folder that you are in.', name=name
+            )
+        raise WordtreeError(
+            'There is no file "{name}". Check the name and the folder that you are in.', name=name
+        )
     files = (
         file
         for match in map(Path, matches)
@@ -127,9 +135,15 @@ def worth_reading(names: Collection[str], container: str, note: Callable[[str], 
         elif may_hold_posts(name + ".txt"):
             passed.append(name)
     if not chosen:
-        holds = "an account's archive without its posts" if accounts else f"{counted(len(names), 'file')}"
+        holds = (
+            Message("an account's archive without its posts")
+            if accounts
+            else Message("{n} file|{n} files", n=len(names))
+        )
         raise NoPostsError(
-            f"{container} holds {holds}, and nothing to read. Try CSV, JSON, Excel or text files."
+            "{container} holds {holds}, and nothing to read. Try CSV, JSON, Excel or text files.",
+            container=container,
+            holds=holds,
         )
     if accounts:
         note("of an account's archive, only the public posts are read")

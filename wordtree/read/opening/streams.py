@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, ReadContext
 from wordtree.read.opening.decoding import as_utf8
@@ -40,8 +41,10 @@ class Meter:
     def refuse(self) -> None:
         """Stop at a decompression bomb."""
         raise WordtreeError(
-            f"{self.name} unpacks to more than {limits.UNPACKED_RATIO} times its size, which is the limit. "
-            "If you trust it, unpack it yourself first."
+            "{name} unpacks to more than {most} times its size, which is the limit. "
+            "If you trust it, unpack it yourself first.",
+            name=self.name,
+            most=limits.UNPACKED_RATIO,
         )
 
 
@@ -60,7 +63,9 @@ class _Metered(io.RawIOBase):
         except WordtreeError:
             raise
         except Exception as error:  # Each decompressor has errors of its own.
-            raise DamagedError(f"{self.name} is damaged or cut short ({error}). Copy it again.") from None
+            raise DamagedError(
+                "{name} is damaged or cut short ({reason}). Copy it again.", name=self.name, reason=error
+            ) from None
         if self.unpacking:
             self.meter.add_unpacked(len(data))
         else:
@@ -136,14 +141,14 @@ def whole_lines(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[bytes
             block += b"\n"
         end = block.rfind(b"\n") + 1
         if max(len(block) - end, block.find(b"\n")) > limits.LINE_BYTES:
-            raise limits.too_large(reading.name, "a line", limits.LINE_BYTES)
+            raise limits.too_large(reading.name, Message("a line"), limits.LINE_BYTES)
         carried = block[end:]
         if end:
             yield block[:end]
         block = following or next(remaining, b"")
 
 
-def gathered(blocks: Iterable[bytes], what: str, limit: int, reading: ReadContext) -> bytes:
+def gathered(blocks: Iterable[bytes], what: Message | str, limit: int, reading: ReadContext) -> bytes:
     """All the blocks as one, for what cannot be read in pieces."""
     whole = io.BytesIO()
     for block in blocks:

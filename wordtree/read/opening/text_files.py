@@ -10,6 +10,8 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.opening.inputs import PACKED
@@ -20,12 +22,16 @@ from wordtree.read.parsers.feeds import read_feed
 Drafts = Iterator[pl.DataFrame]
 
 _OTHER_KINDS = {
-    b"%PDF-": "a PDF. Save its text as .txt",
-    b"{\\rtf": "an RTF document. Save it as .txt",
-    b"SQLite format 3": "a database. Export its posts as CSV, or name a collection NAME.wordtree",
-    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"), "a picture. Try a CSV, JSON or .txt file"),
-    **dict.fromkeys((b"7z\xbc\xaf", b"Rar!\x1a"), "a 7-Zip or RAR archive. Unpack it first"),
-    b"version https://git-lfs": "a Git LFS pointer. Fetch the real file with git lfs pull",
+    b"%PDF-": N_("{name} is a PDF. Save its text as .txt."),
+    b"{\\rtf": N_("{name} is an RTF document. Save it as .txt."),
+    b"SQLite format 3": N_(
+        "{name} is a database. Export its posts as CSV, or name a collection NAME.wordtree."
+    ),
+    **dict.fromkeys(
+        (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"), N_("{name} is a picture. Try a CSV, JSON or .txt file.")
+    ),
+    **dict.fromkeys((b"7z\xbc\xaf", b"Rar!\x1a"), N_("{name} is a 7-Zip or RAR archive. Unpack it first.")),
+    b"version https://git-lfs": N_("{name} is a Git LFS pointer. Fetch the real file with git lfs pull."),
 }
 _JSON = re.compile(
     rb'\s*\{\s*["}]'  # An object,
@@ -67,27 +73,31 @@ def read_text(start: bytes, rest: Iterator[bytes], sibling: Sibling, reading: Re
 
         return read_events(blocks, reading)
     if suffix == ".js":
-        raise NoPostsError(f"{reading.name} is a script, not posts. Of an X archive, give data/tweets.js.")
+        raise NoPostsError(
+            "{name} is a script, not posts. Of an X archive, give data/tweets.js.", name=reading.name
+        )
     if _IDS.fullmatch(head):
         raise NoPostsError(
-            f"{reading.name} is a list of post ids with no text. Ask its owner for the full posts."
+            "{name} is a list of post ids with no text. Ask its owner for the full posts.", name=reading.name
         )
     return _read_tagged(blocks, head.lstrip(), suffix, reading) or _read_plain(blocks, suffix, reading)
 
 
 def _opening(start: bytes, rest: Iterator[bytes], reading: ReadContext) -> bytes:
     """The first block that is not blank, of a file that is text."""
-    for sign, what in _OTHER_KINDS.items():
+    for sign, message in _OTHER_KINDS.items():
         if start.startswith(sign):
-            raise NoPostsError(f"{reading.name} is {what}.")
+            raise NoPostsError(message, name=reading.name)
     first = next(rest, b"")
     while first.isspace() and (more := next(rest, b"")):
         if len(first := first + more) > limits.LINE_BYTES:
-            raise limits.too_large(reading.name, "a blank start", limits.LINE_BYTES)
+            raise limits.too_large(reading.name, Message("a blank start"), limits.LINE_BYTES)
     if not first or first.isspace():
-        raise NoPostsError(f"{reading.name} is empty. Check that the export finished.")
+        raise NoPostsError("{name} is empty. Check that the export finished.", name=reading.name)
     if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
-        raise NoPostsError(f"{reading.name} is not text or any kind of export. Try a CSV, JSON or .txt file.")
+        raise NoPostsError(
+            "{name} is not text or any kind of export. Try a CSV, JSON or .txt file.", name=reading.name
+        )
     return first
 
 
@@ -96,24 +106,25 @@ def _read_tagged(blocks: Iterator[bytes], head: bytes, suffix: str, reading: Rea
     if _HTML.match(head) or (suffix in _PAGES and not _FEED.search(head[:500])):
         if suffix in (*_TABLES, *_NEVER_PLAIN):
             raise NoPostsError(
-                f"{reading.name} is a web page, perhaps an error or a login page. Download it again."
+                "{name} is a web page, perhaps an error or a login page. Download it again.",
+                name=reading.name,
             )
         return iter(
             [
                 documents.read_html(
-                    gathered(blocks, "a page", limits.DOCUMENT_BYTES, reading).decode(), reading
+                    gathered(blocks, Message("a page"), limits.DOCUMENT_BYTES, reading).decode(), reading
                 )
             ]
         )
     if head.startswith(b"<?xml") or (head.startswith(b"<") and (suffix == ".xml" or _FEED.search(head))):
-        return iter([read_feed(gathered(blocks, "a feed", limits.DOCUMENT_BYTES, reading), reading)])
+        return iter([read_feed(gathered(blocks, Message("a feed"), limits.DOCUMENT_BYTES, reading), reading)])
     return None
 
 
 def _read_plain(blocks: Iterator[bytes], suffix: str, reading: ReadContext) -> Drafts:
     """Drafts from a table, a post a line, prose or Markdown."""
     if suffix in _MARKDOWN and reading.unit != "line":
-        source = gathered(blocks, "a document", limits.DOCUMENT_BYTES, reading).decode()
+        source = gathered(blocks, Message("a document"), limits.DOCUMENT_BYTES, reading).decode()
         return iter([documents.read_markdown(source, reading)])
     lines = whole_lines(blocks, reading)
     first = next(lines)
@@ -123,10 +134,12 @@ def _read_plain(blocks: Iterator[bytes], suffix: str, reading: ReadContext) -> D
         if layout and (suffix in _TABLES or delimited.looks_like_table(layout, reading)):
             return delimited.read_delimited(lines, layout, reading)
     if suffix in _TABLES:
-        raise NoPostsError(f"{reading.name} has no rows. Check that the export finished.")
+        raise NoPostsError("{name} has no rows. Check that the export finished.", name=reading.name)
     if unit is None and suffix in _NEVER_PLAIN:
         raise NoPostsError(
-            f"{reading.name} is plain text, not {suffix}. If it has a post a line, add --unit line."
+            "{name} is plain text, not {suffix}. If it has a post a line, add --unit line.",
+            name=reading.name,
+            suffix=suffix,
         )
     if unit is None and documents.is_document(first):
         reading.note("read as a document, a sentence at a time (--unit line reads a post a line)")

@@ -16,6 +16,8 @@ import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, NoPostsError, ReadContext
 from wordtree.read.opening.streams import Meter
@@ -24,8 +26,8 @@ from wordtree.read.parsers.frames import typed_tables
 from wordtree.read.records.tables import HEADER_SEARCH_ROWS, find_header, numbered, table_drafts
 
 _DAMAGED = {
-    "parquet": "is a damaged Parquet file. Copy or export it again.",
-    "workbook": "is damaged, has a password or is not a workbook. Save it again as .xlsx or .csv.",
+    "parquet": N_("{name} is a damaged Parquet file. Copy or export it again."),
+    "workbook": N_("{name} is damaged, has a password or is not a workbook. Save it again as .xlsx or .csv."),
 }
 
 
@@ -43,7 +45,7 @@ def read_workbook(path: Path, reading: ReadContext) -> Iterator[pl.DataFrame]:
         reading.name = f'{name}, sheet "{brief(title)}"' if title else name
         try:
             if hidden:
-                raise NoPostsError(f"{reading.name} is hidden. Unhide it to have it read.")
+                raise NoPostsError("{name} is hidden. Unhide it to have it read.", name=reading.name)
             head = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH_ROWS).iter_rows()]
             above, cells.columns = find_header(head, reading)
             yield from table_drafts(
@@ -80,7 +82,7 @@ def _unpacked(kind: str, path: Path, name: str) -> Iterator[tuple[str | None, bo
     if child.returncode == unpack_table.TOO_LARGE:
         Meter(name).refuse()
     if child.returncode:
-        raise DamagedError(f"{name} {_DAMAGED[kind]}")
+        raise DamagedError(_DAMAGED[kind], name=name)
 
 
 def _check_span(path: Path, name: str) -> None:
@@ -97,13 +99,15 @@ def _check_span(path: Path, name: str) -> None:
             sheets = (part for part in parts if "worksheets/" in part.filename and size <= allowed)
             cells = max((_span(book, sheet) for sheet in sheets), default=0)
     except Exception:  # Each decompressor has errors of its own.
-        raise DamagedError(f"{name} {_DAMAGED['workbook']}") from None
+        raise DamagedError(_DAMAGED["workbook"], name=name) from None
     if size > allowed:
-        raise limits.too_large(name, "unpacked sheets", allowed)
+        raise limits.too_large(name, Message("unpacked sheets"), allowed)
     if cells > limits.WORKBOOK_CELLS:
         raise WordtreeError(
-            f"{name} has a sheet that spans more than {limits.WORKBOOK_CELLS:,} cells, which is the limit. "
-            "Delete stray cells far from the table, or save it as .csv."
+            "{name} has a sheet that spans more than {most} cells, which is the limit. "
+            "Delete stray cells far from the table, or save it as .csv.",
+            name=name,
+            most=limits.WORKBOOK_CELLS,
         )
 
 

@@ -9,9 +9,12 @@ from itertools import chain, islice
 
 import polars as pl
 
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.columns import is_known, is_text_name
 from wordtree.read.context import ReadContext
+from wordtree.read.formats import RAGGED
 from wordtree.read.records.tables import HEADER_SEARCH_ROWS, find_header, numbered, table_drafts
 
 _HEAD_BYTES = 1 << 18
@@ -86,7 +89,7 @@ def looks_like_table(layout: Dialect, reading: ReadContext) -> bool:
 
 def read_delimited(blocks: Iterable[bytes], layout: Dialect, reading: ReadContext) -> Iterator[pl.DataFrame]:
     """Drafts from blocks of whole lines."""
-    reading.place = "row"
+    reading.place = N_("row")
     return table_drafts(_tables(iter(blocks), layout, reading), reading, guarded=True)
 
 
@@ -111,7 +114,7 @@ def _tables(blocks: Iterator[bytes], layout: Dialect, reading: ReadContext) -> I
             table, row, carried = _parse_carefully(block, layout, row, last, reading)
             yield table
         if len(carried) > limits.LINE_BYTES:
-            raise limits.too_large(reading.name, "a row", limits.LINE_BYTES)
+            raise limits.too_large(reading.name, Message("a row"), limits.LINE_BYTES)
 
 
 def _end_of_rows(block: bytes) -> int:
@@ -169,7 +172,7 @@ def _parse_carefully(
         tried = max(tried, reached - 1)
         fitted = _fitted(cells, layout, reading)
         if fitted is None:
-            reading.skip("with the wrong number of fields", [row])
+            reading.skip(RAGGED, [row])
         fitted = fitted if fitted and lines[at].strip() != "```" else []
         rows.append(fitted + [""] * (width - len(fitted)))
         numbers.append(row)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from wordtree.languages import N_
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
 from wordtree.read.records.markup import html_to_text, unescape, without_elements
@@ -78,7 +79,7 @@ def _numbered_lines(blocks: Iterable[bytes]) -> Iterator[pl.DataFrame]:
 
 def read_lines(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[pl.DataFrame]:
     """A post for each line that is not empty."""
-    reading.place = "line"
+    reading.place = N_("line")
     for lines in _numbered_lines(blocks):
         lines = lines.filter(pl.col("text") != "")
         yield lines.with_columns(unescape(lines["text"]))
@@ -86,7 +87,7 @@ def read_lines(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[pl.Dat
 
 def read_prose(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[pl.DataFrame]:
     """The sentences of plain text. An empty line, or the start of a list item, ends a paragraph."""
-    reading.place = "line"
+    reading.place = N_("line")
     carried = pl.DataFrame(schema={"text": pl.String, "_row": pl.Int64})
     for lines in _numbered_lines(blocks):
         lines = pl.concat([carried, lines])
@@ -129,7 +130,7 @@ def sentences(lines: pl.DataFrame, reading: ReadContext) -> pl.DataFrame:
 
 def paragraph_sentences(texts: pl.DataFrame, reading: ReadContext) -> pl.DataFrame:
     """The sentences of texts whose paragraphs are set apart by empty lines. Other columns are kept."""
-    reading.place = "paragraph"
+    reading.place = N_("paragraph")
     lines = texts.with_row_index("paragraph").with_columns(pl.col("text").str.split("\n\n")).explode("text")
     lines = lines.filter(pl.col("text").str.contains(r"\S"))
     number = pl.int_range(1, pl.len() + 1)
@@ -156,7 +157,7 @@ def read_markdown(source: str, reading: ReadContext) -> pl.DataFrame:
     """The sentences of a Markdown file, without its code. Its front matter may give a date, author and language."""
     from markdown_it import MarkdownIt
 
-    reading.place = "line"
+    reading.place = N_("line")
     facts: dict[str, str] = {}
     if front := re.match(r"(?s)(---|\+\+\+)\r?\n(?=\w+ ?[:=])(.{0,10000}?)\n\1\r?\n", source):
         facts = dict(re.findall(r"""(?m)^(\w+) ?[:=] *["']?([^"'\r\n]+)""", front[2]))

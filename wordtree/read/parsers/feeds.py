@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from wordtree.languages import N_
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import Format
 from wordtree.read.opening.decoding import as_utf8
@@ -48,13 +49,14 @@ def read_feed(body: bytes, reading: ReadContext) -> pl.DataFrame:
         feed = {}
     if not feed.get("version"):
         raise NoPostsError(
-            f"{reading.name} is not an RSS or Atom feed. Check that it is the feed's own address or file."
+            "{name} is not an RSS or Atom feed. Check that it is the feed's own address or file.",
+            name=reading.name,
         )
     if feed.bozo and "SAX" in type(feed.bozo_exception).__name__:
         reading.warn(
             f"the feed is not well-formed at line {feed.bozo_exception.getLineNumber()}; entries may be missing."
         )
-    reading.place = "entry"
+    reading.place = N_("entry")
     reading.kinds["Atom" if feed.version.startswith("atom") else "RSS"] = None
     if not feed.entries:
         return pl.DataFrame()

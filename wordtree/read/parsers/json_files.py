@@ -10,11 +10,13 @@ import msgspec
 import polars as pl
 
 from wordtree.common.errors import WordtreeError
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.context import DamagedError, ReadContext
 from wordtree.read.opening.streams import whole_lines
 from wordtree.read.parsers.json_values import ValueReader
-from wordtree.read.records.payloads import TOO_DEEP, PayloadReader, draft_payloads
+from wordtree.read.records.payloads import PayloadReader, draft_payloads
 
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _VALUES = msgspec.json.Decoder(msgspec.Raw)
@@ -25,12 +27,12 @@ def read_json(first: bytes, rest: Iterator[bytes], reading: ReadContext) -> Iter
     """Drafts from a file of JSON in any layout."""
     reader, blocks, number = ValueReader(reading), chain([first], rest), 1
     if _is_lines(first):
-        reading.place = "line"
+        reading.place = N_("line")
         for block in whole_lines(blocks, reading):
             lines = yield from reader.draft_lines(block, number)
             number += lines
     else:
-        reading.place = "item"
+        reading.place = N_("item")
         for values in split_values(blocks, reading):
             yield from reader.draft_values(values, number)
             number += len(values)
@@ -69,7 +71,7 @@ def split_values(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[list
         lines_before += block.count(b"\n", 0, len(block) - len(held[-1]))
         size += len(held[-1])
         if size > limits.JSON_VALUE_BYTES:
-            raise limits.too_large(reading.name, "one JSON value", limits.JSON_VALUE_BYTES)
+            raise limits.too_large(reading.name, Message("one JSON value"), limits.JSON_VALUE_BYTES)
         if size >= retry_at and (held[0].startswith(b"[") or b"\n}" in block):
             text = b"".join(held)
             values, remainder = _leading_values(text)
@@ -118,18 +120,26 @@ def _last_values(text: bytes, lines_before: int, reading: ReadContext) -> list[A
             value = json.loads(text, strict=False)
             return [json.dumps(item).encode() for item in (value if type(value) is list else [value])]
     except RecursionError:
-        raise WordtreeError(f"{reading.name} is {TOO_DEEP}, which is the limit. Check the file.") from None
+        raise WordtreeError(
+            "{name} is nested more than {most} deep, which is the limit. Check the file.",
+            name=reading.name,
+            most=limits.JSON_DEPTH,
+        ) from None
     except ValueError as error:
         line = lines_before + getattr(error, "lineno", 1)
+        reason = getattr(error, "msg", Message("a bad value"))
         raise DamagedError(
-            f"{reading.name} is not valid JSON at line {line} ({getattr(error, 'msg', 'a bad value')}). "
-            "Look for a stray comma or a missing end there, or export it again."
+            "{name} is not valid JSON at line {line} ({reason}). "
+            "Look for a stray comma or a missing end there, or export it again.",
+            name=reading.name,
+            line=str(line),
+            reason=reason,
         ) from None
 
 
 def read_events(blocks: Iterable[bytes], reading: ReadContext) -> Iterator[pl.DataFrame]:
     """Drafts from a saved Mastodon stream."""
-    reading.place = "event"
+    reading.place = N_("event")
     reader, number, name = PayloadReader(reading), 1, "update"
     for block in whole_lines(blocks, reading):
         events = []

@@ -13,7 +13,7 @@ import polars as pl
 
 from wordtree.read import envelopes, limits
 from wordtree.read.envelopes import Found, as_rows, opener_for
-from wordtree.read.formats import Format
+from wordtree.read.formats import DAMAGED, Format
 from wordtree.read.records.fields import Record, Tree, path_tree
 from wordtree.read.records.payloads import TOO_DEEP, PayloadReader, found_in, own_fields
 from wordtree.read.records.tables import numbered
@@ -191,7 +191,7 @@ def _leniently(text: bytes) -> Any:
     except RecursionError:
         return _Unread(TOO_DEEP)
     except ValueError:
-        return _Unread("damaged")
+        return _Unread(DAMAGED)
 
 
 @lru_cache(maxsize=16)

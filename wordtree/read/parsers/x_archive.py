@@ -10,6 +10,8 @@ import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
+from wordtree.languages import N_
+from wordtree.languages.translator import Message
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.formats import X_ARCHIVE
 from wordtree.read.opening.streams import Sibling
@@ -30,15 +32,17 @@ def read_x_archive(
     `holds` is the name that the part assigns to, and `blocks` are what follows that.
     """
     if holds not in ("tweet", "tweets"):
-        what = "likes" if holds == "like" else brief(holds.replace("_", " "))
+        what = Message("likes") if holds == "like" else brief(holds.replace("_", " "))
         raise NoPostsError(
-            f"{reading.name} is the part of an X archive that holds {what}, not the account's posts. "
-            "Give the whole archive, or data/tweets.js."
+            "{name} is the part of an X archive that holds {what}, not the account's posts. "
+            "Give the whole archive, or data/tweets.js.",
+            name=reading.name,
+            what=what,
         )
     accounts = [item.get("account") for item in _sibling_items(sibling, "account.js", reading)]
     owner = next(({"screen_name": it.get("username")} for it in accounts if type(it) is dict), None)
     notes = _notes(sibling, reading)
-    reading.place = "item"
+    reading.place = N_("item")
     reader, number = PayloadReader(reading), 1
     for texts in split_values(blocks, reading):
         for items in decoded_as(X_ARCHIVE, texts, ("favorite_count", "retweet_count")):

@@ -12,8 +12,10 @@ import polars as pl
 from wordtree.common.arrays import where
 from wordtree.common.errors import WordtreeError
 from wordtree.languages import lists
+from wordtree.languages.translator import Message
 from wordtree.read import limits
 from wordtree.read.context import ReadContext
+from wordtree.read.formats import DAMAGED
 from wordtree.read.posts.identity import network_keys, with_keys
 from wordtree.read.records.times import UTC, with_times, x_time
 
@@ -113,13 +115,19 @@ def _within_limit(draft: pl.DataFrame, reading: ReadContext) -> pl.DataFrame:
         return draft
     too_long = pl.col("text").str.len_chars() > limits.POST_CHARACTERS
     for row in draft.filter(too_long)["_row"]:
-        trouble = f"a text of more than {limits.POST_CHARACTERS:,} characters, which is the limit."
         if not reading.growing:
             raise WordtreeError(
-                f"{reading.name}, {reading.place} {row}, has {trouble} Remove it or break it up."
+                "{name}, {place} {number}, has a text of more than {most} characters, which is the limit. "
+                "Remove it or break it up.",
+                name=reading.name,
+                place=Message(reading.place),
+                number=str(row),
+                most=limits.POST_CHARACTERS,
             )
-        reading.warn(f"a {reading.place} has {trouble}")
-    return reading.without(draft, "damaged", too_long)
+        reading.warn(
+            f"a {reading.place} has a text of more than {limits.POST_CHARACTERS:,} characters, which is the limit."
+        )
+    return reading.without(draft, DAMAGED, too_long)
 
 
 def _language(tag: str) -> str | None:

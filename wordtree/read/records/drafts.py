@@ -6,7 +6,7 @@ from polars import col
 from wordtree.common.arrays import where
 from wordtree.languages.lists import pooled
 from wordtree.read.context import ReadContext
-from wordtree.read.formats import DELETION_NOTICES, WORDTREE, Format, Paths
+from wordtree.read.formats import DELETION_NOTICES, WITHOUT_TEXT, WORDTREE, Format, Paths
 from wordtree.read.posts.identity import DELETED
 from wordtree.read.posts.table import RESERVED, X_LINK
 from wordtree.read.records.markup import html_to_text, unescape
@@ -32,7 +32,7 @@ def draft_posts(
     if not typed:
         texts = (col(path).is_null() for path in (*kind.title, *kind.text, *kind.original) if path in fields)
         fields = reading.without(
-            fields, "without text", pl.all_horizontal(col("_row").is_not_null(), ~deleted, *texts)
+            fields, WITHOUT_TEXT, pl.all_horizontal(col("_row").is_not_null(), ~deleted, *texts)
         )
     if kind.deleted is not None:
         reading.skip(DELETION_NOTICES, fields.select(col("_row").filter(deleted)).to_series())

@@ -76,8 +76,10 @@ def flatten(
     names = dict.fromkeys(chain.from_iterable(records))
     if len(names) > limits.JSON_FIELDS:
         raise WordtreeError(
-            f"{reading.name} has records with more than {limits.JSON_FIELDS} different fields, which is the limit. "
-            "Check that each record is a post."
+            "{name} has records with more than {most} different fields, which is the limit. "
+            "Check that each record is a post.",
+            name=reading.name,
+            most=limits.JSON_FIELDS,
         )
     columns = []
     for name in names:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from wordtree.read import limits
+from wordtree.languages import N_
 from wordtree.read.context import NoPostsError, ReadContext
 from wordtree.read.envelopes import Found, unwrap
 from wordtree.read.formats import NOT_POSTS, Format
@@ -17,7 +17,7 @@ from wordtree.read.records.drafts import draft_posts
 from wordtree.read.records.fields import Record, Tree, flatten, path_tree, pick, text_column
 from wordtree.read.records.tables import TableReader, check_width, numbered, with_chosen_columns
 
-TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep"
+TOO_DEEP = N_("{n} nested more than {depth} deep")
 
 _SAMPLE = 50
 _OWN_FIELDS = 36

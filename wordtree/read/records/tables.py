@@ -9,10 +9,11 @@ import polars as pl
 
 from wordtree.common.errors import WordtreeError
 from wordtree.common.phrases import brief
+from wordtree.languages import N_
 from wordtree.read import limits
 from wordtree.read.columns import guess_format, is_known, named, plain_name
 from wordtree.read.context import NoPostsError, ReadContext
-from wordtree.read.formats import WORDTREE, Format, recognise
+from wordtree.read.formats import WITHOUT_TEXT, WORDTREE, Format, recognise
 from wordtree.read.posts.identity import NO_POST
 from wordtree.read.records.drafts import draft_posts
 from wordtree.text.cells import unguarded
@@ -30,7 +31,7 @@ def find_header(rows: Sequence[Sequence[str]], reading: ReadContext) -> tuple[in
     """How many of a table's first rows come before its data, and the names of its columns."""
     filled = {n: cells for n, row in enumerate(rows) if (cells := [c.strip() for c in row if c.strip()])}
     if not filled:
-        raise NoPostsError(f"{reading.name} is empty. Check that the export finished.")
+        raise NoPostsError("{name} is empty. Check that the export finished.", name=reading.name)
     usual = max(Counter(map(len, filled.values())).items(), key=lambda item: (item[1], item[0]))[0]
     top = next(n for n, cells in filled.items() if len(cells) >= usual)
     if len(rows[top]) == 6 and _V1_TIME.fullmatch(rows[top][2].strip()) and rows[top][0].strip().isdigit():
@@ -66,7 +67,9 @@ def check_width(columns: int, reading: ReadContext) -> None:
     """Refuse a table that is too wide to be one of posts."""
     if columns > limits.COLUMNS:
         raise WordtreeError(
-            f"{reading.name} has more than {limits.COLUMNS:,} columns, which is the limit. Remove some."
+            "{name} has more than {most} columns, which is the limit. Remove some.",
+            name=reading.name,
+            most=limits.COLUMNS,
         )
 
 
@@ -126,7 +129,7 @@ class TableReader:
             dated = pl.col("created_at").cast(str).str.contains(r"\d").fill_null(False)
             identified = pl.col("_identity").is_not_null() if "_identity" in draft else pl.lit(False)
             empty = textless & ~dated & ~identified
-            self.reading.skip("without text", draft.filter(empty)["_row"])
+            self.reading.skip(WITHOUT_TEXT, draft.filter(empty)["_row"])
             draft = draft.with_columns(
                 _version=pl.when(empty).then(NO_POST).otherwise("_version"),
                 created_at=pl.when(~empty).then("created_at"),
@@ -176,7 +179,7 @@ class TableReader:
             )
         if fields.width > 2 and (text == text.name).any():
             echoes = pl.sum_horizontal(pl.col(name).cast(str) == name for name in fields.columns)
-            fields = self.reading.without(fields, "repeating the header", echoes > 1)
+            fields = self.reading.without(fields, N_("{n} repeating the header"), echoes > 1)
         return fields
 
 

@@ -92,8 +92,10 @@ def with_times(drafts: Iterable[pl.DataFrame], reading: ReadContext) -> Iterator
         rows, both = waiting[0]
         value = brief(rows["created_at"].filter(both["dmy"] != both["mdy"])[0])
         raise WordtreeError(
-            f'{reading.name} has dates such as "{value}" that could be day/month or month/day. '
-            "Say which with --date-order dmy or --date-order mdy."
+            '{name} has dates such as "{value}" that could be day/month or month/day. '
+            "Say which with --date-order dmy or --date-order mdy.",
+            name=reading.name,
+            value=value,
         )
     if example:
         reading.warn(
@@ -129,8 +131,10 @@ def _settle(order: str | None, draft: pl.DataFrame, times: pl.DataFrame, reading
     if len(proven) > 1:
         examples = ", ".join(f'"{brief(values[0])}"' for values in only.values() if len(values))
         raise WordtreeError(
-            f"{reading.name} mixes day/month and month/day dates ({examples}). "
-            "Correct them, or choose with --date-order dmy or --date-order mdy."
+            "{name} mixes day/month and month/day dates ({examples}). "
+            "Correct them, or choose with --date-order dmy or --date-order mdy.",
+            name=reading.name,
+            examples=examples,
         )
     if not proven:
         gaps = times.with_columns(draft["id"]).select(

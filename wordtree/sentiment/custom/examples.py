@@ -65,21 +65,29 @@ class Examples:
         """Raise `WordtreeError` unless there is enough here to learn from."""
         if len(self) > (most := min(MOST, _MOST_LOGITS // min(max(len(self.labels), 1), MAX_LABELS))):
             raise WordtreeError(
-                f"Learning takes at most {most:,} posts with these labels, not {len(self):,}. Try --last {most}."
+                "Learning takes at most {most} posts with these labels, not {count}. Try --last {last}.",
+                most=most,
+                count=len(self),
+                last=str(most),
             )
         distinct = len(np.unique(self.fingerprints))
         if distinct < FEWEST:
             raise WordtreeError(
-                f"Too few labels: learning takes at least {FEWEST} different labelled posts, not {distinct}. "
-                "Label some more."
+                "Too few labels: learning takes at least {fewest} different labelled posts, not {distinct}. "
+                "Label some more.",
+                fewest=FEWEST,
+                distinct=str(distinct),
             )
         if len(self.labels) < 2:
             raise WordtreeError(
-                f"Every label is {self.labels[0][:60]!r}, and learning takes at least two classes. "
-                "Label some posts of another."
+                "Every label is {label}, and learning takes at least two classes. Label some posts of another.",
+                label=repr(self.labels[0][:60]),
             )
         if len(self.labels) > min(MAX_LABELS, len(self) / 2):
             raise WordtreeError(
-                f"There are {len(self.labels):,} different labels among {len(self):,} posts. A model takes at most "
-                f"{MAX_LABELS}, with a few posts of each. Try another column, or label some more."
+                "There are {labels} different labels among {count} posts. A model takes at most {most}, "
+                "with a few posts of each. Try another column, or label some more.",
+                labels=len(self.labels),
+                count=len(self),
+                most=MAX_LABELS,
             )

@@ -19,7 +19,9 @@ def read_model(path: str | os.PathLike[str]) -> OwnModel:
             return from_bytes(file.read(MAX_BYTES), str(path))
     except OSError as error:
         raise WordtreeError(
-            f"Cannot read the model {path} ({error.strerror}). Check the path, or make it with 'wordtree train'."
+            "Cannot read the model {path} ({reason}). Check the path, or make it with 'wordtree train'.",
+            path=path,
+            reason=error.strerror,
         ) from None
 
 
@@ -30,10 +32,12 @@ def from_bytes(content: bytes, name: str) -> OwnModel:
         raise
     except Exception:  # zipfile, zlib and NumPy each have their own for bytes that make no sense
         raise WordtreeError(
-            f"{name} is not a Wordtree model, or is damaged. Make it again with 'wordtree train'."
+            "{name} is not a Wordtree model, or is damaged. Make it again with 'wordtree train'.", name=name
         ) from None
     if about.bundled != bundled_model().name:
-        raise WordtreeError(f"{name} was built on another version of the bundled model. Train it again.")
+        raise WordtreeError(
+            "{name} was built on another version of the bundled model. Train it again.", name=name
+        )
     return model
 
 

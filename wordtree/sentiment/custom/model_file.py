@@ -46,7 +46,10 @@ def unpacked(content: bytes, name: str) -> tuple[About, dict[str, NDArray[Any]]]
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         if (found := int(arrays["format"])) != FORMAT:
             raise WordtreeError(
-                f"{name} is a model of format {found}, and this Wordtree reads {FORMAT}. Upgrade, or train it again."
+                "{name} is a model of format {found}, and this Wordtree reads {ours}. Upgrade, or train it again.",
+                name=name,
+                found=str(found),
+                ours=str(FORMAT),
             )
         about = msgspec.json.decode(arrays["about"].tobytes(), type=About)
         return about, {part: arrays[part].astype(kind, casting="safe") for part, kind in _TYPES.items()}

@@ -74,8 +74,9 @@ def starting_point(examples: Examples, method: str, start: OwnModel | None, mask
     elif new := [label for label in examples.labels if label not in start.labels]:
         if are_sentiments(examples.labels) == bool(start.categories):
             raise WordtreeError(
-                f"That model gives {', '.join(start.labels[:3])[:100]}, and {new[0][:60]!r} is of another kind. "
-                "Leave out --model."
+                "That model gives {labels}, and {label} is of another kind. Leave out --model.",
+                labels=", ".join(start.labels[:3])[:100],
+                label=repr(new[0][:60]),
             )
         labels = (*start.labels, *new)
         labels = labels if start.categories else tuple(label for label in POLARITIES if label in labels)
