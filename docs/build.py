@@ -1,9 +1,18 @@
-"""Write the parts of the manual that come from the product: the command reference and the pictures."""
+"""Write the parts of the manual that come from the product: the command reference and the pictures.
+
+python docs/build.py             everything, which needs Chromium
+python docs/build.py reference   only commands.md
+"""
 
 import inspect
+import os
+import re
 import shutil
-import threading
+import subprocess
+import sys
+import tempfile
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -12,6 +21,7 @@ import wordtree
 from wordtree.cli import cli
 
 DOCS = Path(__file__).parent
+IMAGES = DOCS / "images"
 SAMPLE = DOCS.parent / "samples/tram.en.csv"
 
 
@@ -72,30 +82,68 @@ def _table(rows):
     return "| Option | |\n|---|---|\n" + "\n".join(f"| {line} |" for line in lines)
 
 
-def pictures():
+def drawings():
+    posts, portuguese = wordtree.load(SAMPLE), SAMPLE.with_name("bonde.pt.csv")
+    posts.draw("tram", rows=14).save(IMAGES / "tram.svg")
+    posts.draw("film", rows=6, sentiment=["negative", "positive"]).save(IMAGES / "film.svg")
+    posts.draw("tram", rows=6, colour="emotion").save(IMAGES / "emotions.svg")
+    wordtree.load(SAMPLE, portuguese).draw("bus|ônibus", rows=7).save(IMAGES / "bus.svg")
+    posts.report("tram", source=SAMPLE.name).save(IMAGES / "report.svg")
+    posts.evaluate(label_column="topic").save(IMAGES / "confusion.svg")
+
+
+@contextmanager
+def served(*arguments):
+    """The address of a command's page. It gets a copy of the sample, and none of the builder's corrections."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(SAMPLE, folder)
+        with subprocess.Popen(
+            [sys.executable, "-m", "wordtree", *arguments, "--port", "0", "-q"],
+            cwd=folder,
+            env={name: value for name, value in os.environ.items() if not name.startswith("WORDTREE_")}
+            | {"WORDTREE_HOME": folder},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        ) as process:
+            try:
+                yield next(found[0] for line in process.stdout if (found := re.search(r"http://[^/]+", line)))
+            finally:
+                process.terminate()
+
+
+def screenshots():
     from playwright.sync_api import sync_playwright
 
-    from wordtree.api.dataset import Dataset
-    from wordtree.options import Serving
-    from wordtree_web.server import listen, make_server
-    from wordtree_web.workspace import Workspace
-
-    posts = wordtree.load(SAMPLE)
-    posts.draw("tram", rows=14).save(DOCS / "images/tram.svg")
-    posts.report("tram", source=SAMPLE.name).save(DOCS / "images/report.svg")
-    listener = listen(Serving(port=0))
-    threading.Thread(
-        target=make_server(Workspace(Dataset(posts, [SAMPLE.name])), listener).run, daemon=True
-    ).start()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1520, "height": 900}, color_scheme="dark", locale="en-US")
-        page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/?q=tram&rows=13")
-        page.locator('[data-node^="after"][data-parent="after"][data-text="is"] .wt-target').hover()
-        page.wait_for_timeout(400)
-        page.screenshot(path=DOCS / "images/browser.png")
+
+        def opened(address, width, height, scheme="light"):
+            size = {"width": width, "height": height}
+            page = browser.new_page(viewport=size, color_scheme=scheme, locale="en-US")
+            page.goto(address)
+            return page
+
+        def save(page, name, **how):
+            page.wait_for_timeout(400)
+            page.screenshot(path=IMAGES / name, **how)
+
+        with served("serve", SAMPLE.name) as address:
+            page = opened(f"{address}/?q=tram&rows=13", 1520, 900, "dark")
+            page.locator('[data-node^="after"][data-parent="after"][data-text="is"] .wt-target').hover()
+            save(page, "browser.png")
+            save(opened(address, 1100, 640), "start.png", full_page=True)
+            # The other column names the temporary folder.
+            left = {"x": 0, "y": 60, "width": 680, "height": 440}
+            save(opened(f"{address}/review?q=tram", 1100, 520), "teach.png", clip=left)
+        with served("watch", "tram", "--source", "samples", "--speed", "10000") as address:
+            page = opened(f"{address}/?q=tram&rows=8&sort=newest", 1300, 720)
+            page.get_by_text("has turned negative").first.wait_for(timeout=120_000)
+            save(page, "live.png")
 
 
 if __name__ == "__main__":
     (DOCS / "commands.md").write_text(reference(), encoding="utf-8")
-    pictures()
+    if sys.argv[1:] != ["reference"]:
+        drawings()
+        screenshots()
