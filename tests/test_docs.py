@@ -12,7 +12,7 @@ import pytest
 from wordtree.cli import cli
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", ROOT / "samples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "samples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, *languages):
@@ -68,3 +68,9 @@ def test_links_lead_somewhere(page):
                 path,
                 anchor,
             )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_paths_of_code_exist(page):
+    for path in re.findall(r"`((?:wordtree|web|tests|docs)/[\w./]*)`", page.read_text(encoding="utf-8")):
+        assert (ROOT / path).exists(), path
