@@ -51,7 +51,7 @@ def test_one_file_adds_a_language(with_dutch):
     script = """
 import wordtree
 from wordtree.index.labels import sentiment_codes
-from wordtree.stats.stop_words import stop_words
+from wordtree.text.stop_words import stop_words
 from wordtree.text import split_sentences
 import polars as pl
 

@@ -32,7 +32,9 @@ def load(*inputs: Any, **options: Any) -> Posts:
 def load_for(keyword: str, inputs: Sequence[Any], options: dict[str, Any]) -> Posts:
     """`load`, for one `draw` or `kwic` of a keyword and nothing else. Posts that cannot match are not kept."""
     parsed, query = parse_keyword(keyword), Query.of(keyword, options)
-    return _load(inputs, options, None if needs_all_posts(query) or query.label_column else parsed)
+    # A gist tree weighs its words against a sample of the other posts.
+    keeps_all = needs_all_posts(query) or query.label_column or query.counting.gist
+    return _load(inputs, options, None if keeps_all else parsed)
 
 
 def _load(inputs: Sequence[Any], options: dict[str, Any], about: Keyword | None) -> Posts:

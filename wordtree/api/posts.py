@@ -153,7 +153,7 @@ class Posts:
         # Scores are taken from the index where it has them already, or where others do the indexing.
         if taught or self._unindexed is None or self.defaults.get("cluster"):
             corpus = self.corpus
-            rows = passing(corpus, np.arange(corpus.posts.height), filters)
+            rows = passing(corpus, filters)
             batches = np.array_split(rows, len(rows) // BATCH + 1)
             return (
                 classified(corpus.posts[each], corpus.scores(each), corpus.categories(each))
@@ -195,13 +195,15 @@ class Posts:
             return self._corpus
         with self._indexing:
             if self._latest is None or self._latest[0] not in ((), keywords):
-                self._latest = keywords, self._unindexed.index(self._corpus, keywords)
+                corpus = self._unindexed.index(self._corpus, keywords)
+                corpus.whole = self._unindexed.table if keywords else None
+                self._latest = keywords, corpus
             return self._latest[1]
 
     def _filtered(self, filters: Filters) -> tuple[pl.DataFrame, Ints | None]:
         if self._unindexed is not None and not filters.changed().keys() - {"tz"}:
             return self._unindexed.table(), None
-        rows = passing(self.corpus, np.arange(self.corpus.posts.height), filters)
+        rows = passing(self.corpus, filters)
         return self.corpus.posts[rows], rows
 
     def _words_to_suggest(self) -> Corpus:

@@ -148,7 +148,7 @@ def _start(model: Model, how: options.Training) -> OwnModel:
 def _examples(corpus: Corpus, model: Model, given: Mapping[str, Any]) -> Examples:
     """Labels from a column, or from marks in the text, or else the corrections."""
     column, source = Labelling.pick(given).label_column, options.LabelSources.pick(given)
-    rows = passing(corpus, np.arange(corpus.posts.height), Filters.pick(given))
+    rows = passing(corpus, Filters.pick(given))
     if not len(rows):
         raise WordtreeError("The filters leave no posts. Try fewer.")
     if marks := [name for name in source.changed() if name != "labels"]:

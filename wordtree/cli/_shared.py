@@ -64,7 +64,11 @@ def command_with(*groups: type[Group]) -> Callable[[Callable[..., Any]], click.C
             if pattern_file:
                 values["pattern"] += _lines_of(pattern_file)
             log.setLevel(logging.WARNING if quiet else logging.INFO)
-            given = {name: value for name, value in values.items() if name not in flags or value}
+            given = {
+                name: value
+                for name, value in values.items()
+                if name not in flags or value or (value is False and flags[name].secondary_opts)
+            }
             # A bad value should not wait behind the reading of a large file.
             for group in groups:
                 group.pick(given)
@@ -92,8 +96,12 @@ def _flag(group: type[Group], name: str) -> _Flag:
     default, declared = group.declared()[name]
     notes = "  [repeatable]" if default == () else f"  [default: {default}]" if default else ""
     flag = _Flag(
-        [flag_name(name), *(["--color"] if name == "colour" else [])],
-        is_flag=default is False or None,
+        [
+            "/".join(filter(None, [flag_name(name), declared.opposite])),
+            *(["--color"] if name == "colour" else []),
+        ],
+        is_flag=default is False or bool(declared.opposite) or None,
+        default=None,
         multiple=default == (),
         metavar=declared.metavar or "|".join(declared.choices) or None,
         help=declared.help + notes,

@@ -7,6 +7,8 @@ from wordtree.index.schemes import Scheme, scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.options.query import Query
 
+_WORDS_NAMED = 6
+
 
 def title_of(totals: Mapping[str, Any], say: Translator) -> str:
     return say("What is said about “{keyword}”", keyword=totals["keyword"])
@@ -25,7 +27,11 @@ def facts_of(totals: Mapping[str, Any], say: Translator) -> list[str]:
         facts.append(say("every copy counted"))
     elif totals["copies"]:
         facts.append(say("{n} copy not counted|{n} copies not counted", n=totals["copies"]))
-    if unscored := totals["sentiment"]["unscored"]:
+    if totals["one_account"]:
+        facts.append(say("mostly one account"))
+    if not totals["is_coloured"]:
+        facts.append(say("no colours: the model cannot read most of these posts"))
+    elif unscored := totals["sentiment"]["unscored"]:
         facts.append(say("{n} hit unscored|{n} hits unscored", n=unscored))
     return facts + Query.of(None, totals["conditions"]).captions(say)
 
@@ -40,11 +46,27 @@ def mix_of(scheme: Scheme, counts: Mapping[str, int], say: Translator) -> str:
 def rest_of(node: Mapping[str, Any], say: Translator) -> str:
     """What a node has besides its children."""
     parts = [say("+{n} more", n=node["hidden"])] if node["hidden"] else []
-    if node["ended"] and node["side"] == "after":
+    if "words" in node:
+        # A post in a gist may well go on, in words that tell nothing.
+        parts += [say("{n} with nothing more", n=node["ended"])] if node["ended"] else []
+    elif node["ended"] and node["side"] == "after":
         parts.append(say("{n} ends here|{n} end here", n=node["ended"]))
     elif node["ended"]:
         parts.append(say("{n} starts here|{n} start here", n=node["ended"]))
     return " · ".join(parts)
+
+
+def marks_of(node: Mapping[str, Any], say: Translator) -> list[tuple[str, str]]:
+    """The words that flag a branch, each with its ink."""
+    marks = [(say("mostly one account"), "amber")] if "one_account" in node else []
+    if node.get("standing") == "worse":
+        return [(say("worse"), "negative"), *marks]
+    return [(say("better"), "positive"), *marks] if "standing" in node else marks
+
+
+def quoted(sample: str, say: Translator) -> str:
+    """A gist's sample, so that it cannot be taken for what the whole branch says."""
+    return say("e.g. “{words}”", words=sample)
 
 
 def summary_of(node: Mapping[str, Any], totals: Mapping[str, Any], say: Translator) -> str:
@@ -52,4 +74,19 @@ def summary_of(node: Mapping[str, Any], totals: Mapping[str, Any], say: Translat
     parts = [f"{say('{n} hit|{n} hits', n=node['count'])} ({say.share(node['count'], totals['hits'])})"]
     if node["authors"]:
         parts.append(say("{n} author|{n} authors", n=node["authors"]))
-    return " · ".join([*parts, mix_of(scheme_of(totals), node[totals["scheme"]], say)])
+    parts.append(mix_of(scheme_of(totals), node[totals["scheme"]], say))
+    if "standing" in node:
+        parts.append(
+            say(
+                "clearly worse than the whole"
+                if node["standing"] == "worse"
+                else "clearly better than the whole"
+            )
+        )
+    if "one_account" in node:
+        parts.append(say("mostly one account"))
+    if words := node.get("words"):
+        parts.append(
+            say("also {words}", words=", ".join(words[:_WORDS_NAMED] + ["…"] * (len(words) > _WORDS_NAMED)))
+        )
+    return " · ".join(parts)

@@ -92,6 +92,8 @@ def _flat(attributes: dict[str, Any]) -> dict[str, Any]:
             if isinstance(value, dict)
             else {key: value}
         )
+        if key == "words":
+            parts = {key: ", ".join(value)}
         for name, each in parts.items():
             if isinstance(each, str | int):
                 flat[printable(name)] = printable(each) if isinstance(each, str) else each

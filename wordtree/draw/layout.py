@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wordtree.common.checkpoints import checkpoint
 from wordtree.draw.canvas import Span
-from wordtree.draw.captions import rest_of
+from wordtree.draw.captions import marks_of, quoted, rest_of
 from wordtree.index.schemes import scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.tree import DIRECTIONS, sides_of
@@ -19,7 +19,9 @@ BAR_WIDTH = 26
 NOTE_SIZE = 12
 FOOTNOTE_HEIGHT = 14
 _SAMPLE_SIZE = 13.5
+_QUOTATION_SIZE = 12.5
 _COUNT_SIZE = 10.5
+_EM = "\xa0" * 3
 _LABEL_ROOM = 330
 _LEAST_LEAF_ROOM = 240
 _ROOT_ROOM = 380
@@ -27,6 +29,9 @@ _ROOT_ROOM = 380
 SIDE_ROOM = 540
 _NOTE_HEIGHT = 19
 _AIR = 6
+_QUOTATION_ROOM = (230, 400)
+STEP_WIDTH = 15
+FLAG_PADDING = 4
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,10 @@ class Mark:
     """What was cut from a link in a chain. It goes under the label, so that the phrase stays on one line."""
     sample: Span | None = None
     count: Span | None = None
+    flags: tuple[Span, ...] = ()
+    """They follow the count."""
+    is_stepped: bool = False
+    """Whether words may lie between it and its parent."""
     thickness: float = 1
     y: float = 0
     source_y: float = 0
@@ -83,7 +92,8 @@ class Mark:
     @property
     def width(self) -> float:
         """How far the label and its count reach. Children start from here."""
-        return max(self.label.width, BAR_WIDTH + 4 + self.count.width if self.count else 0)
+        flags = sum(flag.width + 3 * FLAG_PADDING for flag in self.flags)
+        return max(self.label.width, BAR_WIDTH + 4 + self.count.width + flags if self.count else 0)
 
     @property
     def footnote_y(self) -> float:
@@ -152,6 +162,7 @@ def _measured(graph: "DiGraph[str]", stem: Mark, scale: Scale, say: Translator, 
             continue
         # A wide fan needs a longer run to stay a curve.
         reach = min(46 + 8 * len(children), 128) if mark is stem else min(30 + 5 * len(children), 96)
+        reach += STEP_WIDTH * graph.graph["is_gist"]
         rest = rest_of(graph.nodes[mark.node], say)
         if rest and len(children) == 1 and mark is not stem:
             mark.footnotes, rest = tuple(Span(part, _COUNT_SIZE, "faint") for part in rest.split(" · ")), ""
@@ -180,7 +191,16 @@ def _label(
     mark = Mark(
         name, parent, parent.outwards, label, x, count=count, thickness=scale.thickness(node["count"])
     )
-    if "sample" in node and label.text == node["text"]:
+    mark.flags = tuple(Span(words, _COUNT_SIZE, ink, 600) for words, ink in marks_of(node, say))
+    mark.is_stepped = graph.graph["is_gist"]
+    if "sample" in node and mark.is_stepped:
+        frame = Span(quoted("", say), _QUOTATION_SIZE, "faint")
+        room = (
+            min(max(edge + 80 - abs(x) - label.width, _QUOTATION_ROOM[0]), _QUOTATION_ROOM[1]) - frame.width
+        )
+        words = quoted(frame._replace(text=node["sample"]).within(room).text, say)
+        mark.sample = frame._replace(text=_EM + words if parent.outwards > 0 else words + _EM)
+    elif "sample" in node and label.text == node["text"]:
         room = min(max(edge - abs(x) - label.width, 110), 290)
         sample = Span(node["sample"], _SAMPLE_SIZE, "faint").within(room, keep_end=keep_end)
         gap = node["joint"][:3]

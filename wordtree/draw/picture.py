@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING, Any
 from wordtree.draw import typeface
 from wordtree.draw.canvas import Canvas, Span, printable
 from wordtree.draw.captions import facts_of, mix_of, summary_of, title_of
-from wordtree.draw.layout import BAR_WIDTH, FOOTNOTE_HEIGHT, NOTE_SIZE, SIDE_ROOM, Layout, Mark, lay_out
-from wordtree.index.schemes import Scheme, scheme_of
+from wordtree.draw.layout import (
+    BAR_WIDTH,
+    FLAG_PADDING,
+    FOOTNOTE_HEIGHT,
+    NOTE_SIZE,
+    SIDE_ROOM,
+    STEP_WIDTH,
+    Layout,
+    Mark,
+    lay_out,
+)
+from wordtree.index.gist import STEP
+from wordtree.index.schemes import Scheme, firmness, scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.options import Look
 
@@ -48,8 +59,12 @@ def tree_svg(graph: "DiGraph[str]", look: Look, linker: Linker | None = None) ->
 
 def reading_guide(layout: Layout, say: Translator) -> str:
     parts = [say("Size and thickness show the number of hits")]
+    if any(mark.is_stepped for mark in layout.marks):
+        parts.append(say("… steps over words, and a word stands for all its forms"))
     if any(mark.sample for mark in layout.marks):
         parts.append(say("Grey words are from one typical post"))
+    if any(flag.ink != "amber" for mark in layout.marks for flag in mark.flags):
+        parts.append(say("Worse and better compare a branch with the whole"))
     if len({mark.outwards for mark in layout.marks}) > 1:
         parts.append(say("Read each side on its own"))
     return " · ".join(parts)
@@ -77,7 +92,9 @@ def paint_tree(
                 left, right = sorted((mark.x, mark.far_x))
                 height = mark.above + mark.below - FOOTNOTE_HEIGHT * len(mark.footnotes)
                 canvas.rect(left - 4, mark.y - mark.above, right - left + 8, height, None, 5)
-            _paint_mark(canvas, mark, scheme.parts(node[scheme.name]), mirrored)
+            counts = node[scheme.name]
+            _paint_ribbon(canvas, mark, scheme.parts(counts), firmness(counts))
+            _paint_label(canvas, mark, scheme.parts(counts) if totals["is_coloured"] else [], mirrored)
         if mark.footnotes:
             attributes = {"class": "wt-note"} | (linker(mark.node, True) if linker else {})
             with canvas.group(href=(href := attributes.pop("href", None)), attributes=attributes):
@@ -88,12 +105,12 @@ def legend_rows(
     scheme: Scheme, counts: Mapping[str, int], say: Translator, room: float
 ) -> list[list[tuple[str, Span]]]:
     """The ink and words of each entry of a legend, in rows that fit."""
-    rows: list[list[tuple[str, Span]]] = [[]]
+    rows: list[list[tuple[str, Span]]] = []
     for label, ink in scheme.legend(counts).items():
         share = say.share(counts[label], sum(counts.values()))
         name = Span(scheme.word_for(label, say), 13).within(200).text
         entry = (ink, Span(f"{share} {name} {scheme.sign(label)}".rstrip(), 13, "plain"))
-        if rows[-1] and legend_width([*rows[-1], entry]) > room:
+        if not rows or legend_width([*rows[-1], entry]) > room:
             rows.append([])
         rows[-1].append(entry)
     return rows
@@ -136,34 +153,46 @@ def _paint_lines(
     return y
 
 
-def _paint_mark(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirrored: bool) -> None:
+def _paint_ribbon(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], firm: float) -> None:
     assert mark.parent is not None
-    out, anchor = mark.outwards, "start" if mark.outwards > 0 else "end"
+    out = mark.outwards
     start, end = mark.parent.x + out * (mark.parent.width + _GAP), mark.x - out * _GAP
-    baseline = mark.y + mark.label.size * 0.3
+    if mark.is_stepped:
+        canvas.text(end - out * (STEP_WIDTH / 2 - 2), mark.y + 1, Span(STEP, 14, "faint"), anchor="middle")
+        end -= out * STEP_WIDTH
     # Steep ribbons are also set apart sideways, or each would thin to a hair. They nest like running lanes.
     rise = mark.source_y - mark.y
     lean = out * 0.9 * rise / math.hypot(rise, 0.6 * (end - start))
     lane = mark.source_y - mark.parent.y + math.copysign(mark.parent.fan / 4, rise)
     if mark.is_note:
         canvas.line(f"M{_curve(start, mark.source_y, end, mark.y, lean * lane)}", "neutral", dashed=True)
-        canvas.text(mark.x, baseline, mark.label, anchor=anchor)
         return
     total, edge = sum(count for _, count in parts), -mark.thickness / 2
     for ink, count in parts:
         lower = edge + mark.thickness * count / total
         upper_side = _curve(start, mark.source_y + edge, end, mark.y + edge, lean * (lane + edge))
         lower_side = _curve(end, mark.y + lower, start, mark.source_y + lower, lean * (lane + lower))
-        canvas.shape(
-            f"M{upper_side}L{lower_side}Z", ink, 0.62 if ink not in ("neutral", "unscored") else 0.85
-        )
+        opacity = 0.85 if ink in ("neutral", "unscored") else round(0.32 + 0.32 * firm, 2)
+        canvas.shape(f"M{upper_side}L{lower_side}Z", ink, opacity)
         edge = lower
+
+
+def _paint_label(canvas: Canvas, mark: Mark, parts: list[tuple[str, float]], mirrored: bool) -> None:
+    out, anchor = mark.outwards, "start" if mark.outwards > 0 else "end"
+    baseline = mark.y + mark.label.size * 0.3
     spans = [mark.label, *([mark.sample] if mark.sample else [])]
-    canvas.text(mark.x, baseline, *spans[::out], anchor=anchor, right_to_left=mirrored)
-    if mark.count:
-        y = baseline + mark.label.size * 0.26 + 5.5
-        canvas.bar(min(mark.x, mark.x + out * BAR_WIDTH), y, BAR_WIDTH, 3, parts)
-        canvas.text(mark.x + out * (BAR_WIDTH + 4), y + 5.3, mark.count, anchor=anchor)
+    canvas.text(mark.x, baseline, *spans[::out], anchor=anchor, right_to_left=mirrored and not mark.is_note)
+    if not mark.count:
+        return
+    y = baseline + mark.label.size * 0.26 + 5.5
+    canvas.bar(min(mark.x, mark.x + out * BAR_WIDTH), y, BAR_WIDTH, 3, parts)
+    x = mark.x + out * (BAR_WIDTH + 4) * bool(parts)
+    canvas.text(x, y + 5.3, mark.count, anchor=anchor)
+    x += out * mark.count.width
+    for flag in mark.flags:
+        near, x = x + out * FLAG_PADDING, x + out * (flag.width + 3 * FLAG_PADDING)
+        canvas.rect(min(near, x), y - 4.6, abs(x - near), 12.6, flag.ink, 3.5)
+        canvas.text((near + x) / 2, y + 5.3, flag._replace(ink="paper"), anchor="middle")
 
 
 def _paint_footnotes(canvas: Canvas, mark: Mark, *, is_link: bool) -> None:

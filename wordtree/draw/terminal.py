@@ -10,9 +10,10 @@ from click import style, unstyle
 from wcwidth import wcswidth
 
 from wordtree.draw.canvas import printable
-from wordtree.draw.captions import facts_of, mix_of, rest_of
+from wordtree.draw.captions import facts_of, marks_of, mix_of, quoted, rest_of
 from wordtree.draw.typeface import shortened
 from wordtree.index.concordance import Lines
+from wordtree.index.gist import STEP
 from wordtree.index.schemes import SENTIMENT, scheme_of
 from wordtree.languages.translator import Translator
 from wordtree.tree import sides_of
@@ -33,14 +34,11 @@ def tree_text(graph: "DiGraph[str]", columns: int, say: Translator) -> str:
     """The tree with colour codes: its sides face each other if there is room, or else one follows the other."""
     totals = graph.graph
     scheme = scheme_of(totals)
-    hits, inks = totals["hits"], scheme.inks
-    bar = "".join(
-        _paint("━" * round(24 * count / hits), inks[label]) for label, count in totals[scheme.name].items()
-    )
-    heading = [
-        printable(" · ".join(facts_of(totals, say))),
-        f"{bar} {printable(mix_of(scheme, totals[scheme.name], say))}",
-    ]
+    heading = [printable(" · ".join(facts_of(totals, say)))]
+    if totals["is_coloured"]:
+        counts = totals[scheme.name]
+        bar = "".join(_paint("━" * round(24 * n / totals["hits"]), ink) for ink, n in scheme.parts(counts))
+        heading.append(f"{bar} {printable(mix_of(scheme, counts, say))}")
     sides = sides_of(graph)[::-1]
     room = (columns - 3) // 2 if len(sides) == 2 and columns >= _SIDE_BY_SIDE else columns - 1
     drawn = [list(_side_lines(graph, side, room, say)) for side in sides]
@@ -96,28 +94,37 @@ def _aligned(lines: pl.DataFrame, columns: int, margin: int, middle: int) -> Ite
 
 
 def _side_lines(graph: "DiGraph[str]", side: str, room: int, say: Translator) -> Iterator[str]:
-    scheme, backwards = scheme_of(graph.graph), side == "before"
+    backwards = side == "before"
     yield style(shortened(printable(graph.nodes[side]["text"]), room, _cells), bold=True)
     stack = _below(graph, side, "", say)
     while stack:
         name, rail, indent, note = stack.pop()
-        node = graph.nodes[name]
         parts = [_paint(rail.translate(_MIRROR)[::-1] if backwards else rail, "faint")]
         left = max(room - len(rail), 24)
         if note:
             parts.append(_paint(note, "faint"))
         else:
-            ink, prevailing = scheme.verdict(node[scheme.name])
-            count = say.number(node["count"]) + scheme.sign(prevailing)
-            text = shortened(printable(node["text"]), left - len(count) - 2, _cells, keep_end=backwards)
-            parts += [_paint(count, "faint"), _paint(text, ink, bold=node["count"] > 1)]
-            left -= len(count) + _cells(text) + 3
-            if "sample" in node and left > 8:
-                parts.append(
-                    _paint(shortened(printable(node["sample"]), left, _cells, keep_end=backwards), "faint")
-                )
+            parts += _label(graph, name, left, say)
             stack += _below(graph, name, indent, say) if graph[name] else []
         yield " ".join(parts[::-1] if backwards else parts)
+
+
+def _label(graph: "DiGraph[str]", name: str, room: int, say: Translator) -> list[str]:
+    """The parts of a branch's row, from the keyword outwards."""
+    node, scheme, is_gist = graph.nodes[name], scheme_of(graph.graph), graph.graph["is_gist"]
+    backwards = node["side"] == "before"
+    ink, prevailing = scheme.verdict(node[scheme.name])
+    count = [say.number(node["count"]) + scheme.sign(prevailing), *[STEP] * is_gist]
+    flags = [_paint(f"[{words}]", ink) for words, ink in marks_of(node, say)]
+    parts = [*(_paint(each, "faint") for each in count), *flags]
+    room -= sum(_cells(unstyle(each)) + 1 for each in parts) + 1
+    text = shortened(printable(node["text"]), max(room, 12), _cells, keep_end=backwards)
+    parts.insert(len(count), _paint(text, ink, bold=node["count"] > 1))
+    room -= _cells(text) + 1 + _cells(quoted("", say)) * is_gist
+    if "sample" in node and room > 8:
+        sample = shortened(printable(node["sample"]), room, _cells, keep_end=backwards and not is_gist)
+        parts.append(_paint(quoted(sample, say) if is_gist else sample, "faint"))
+    return parts
 
 
 def _below(graph: "DiGraph[str]", name: str, indent: str, say: Translator) -> list[tuple[str, str, str, str]]:

@@ -24,7 +24,7 @@ _MICROSECOND = timedelta(microseconds=1)
 
 
 def apply_filters(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
-    """Those of the rows that pass, but for `among`: see `hits.passing`. Those that need the model go last."""
+    """Those of the rows that pass, but for `among`: see `hits.select_posts`. Those that need the model go last."""
     zone = time_zone(filters.tz)
     rows = rows[corpus.alive[rows]]
     if filters.since or filters.until:

@@ -1,10 +1,11 @@
-"""Tests that keep some hits and not others: statements, and nearness to another keyword."""
+"""Tests that keep some hits and not others: nearness to another keyword, statements, and one for each author."""
 
 import numpy as np
 import polars as pl
 
-from wordtree.common.arrays import Ints, Mask
+from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.index.corpus import Corpus
+from wordtree.index.index import NO_AUTHOR
 from wordtree.index.match import END, find_keyword, next_words
 from wordtree.languages import lists
 from wordtree.languages.lists import Grammar
@@ -28,6 +29,17 @@ def are_near(corpus: Corpus, first: Ints, last: Ints, other: Keyword, within: in
     preceding = np.searchsorted(other_last, first) > np.searchsorted(other_last, low)
     near: Mask = following | preceding
     return near
+
+
+def are_first_by_author(corpus: Corpus, rows: Ints) -> Mask:
+    """Which hits are the first in their author's earliest post. A post with no author is its own."""
+    authors = corpus.author[rows]
+    authors = np.where(authors == NO_AUTHOR, -1 - rows, authors)
+    # The words break a tie, where the order of reading would change the tree.
+    order = np.lexsort([corpus.signature[rows], corpus.time[rows], authors])
+    kept = np.zeros(len(rows), bool)
+    kept[order[run_starts(authors[order])]] = True
+    return kept
 
 
 def are_statements(corpus: Corpus, first: Ints, last: Ints, languages: pl.Series) -> Mask:

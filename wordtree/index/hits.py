@@ -1,6 +1,7 @@
 """A search: match the keyword, filter, fold copies, and keep the chosen branch."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,9 @@ from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.filters import apply_filters
-from wordtree.index.hit_filters import are_near, are_statements
+from wordtree.index.folding import fold_copies
+from wordtree.index.gist import Gist, Path
+from wordtree.index.hit_filters import are_first_by_author, are_near, are_statements
 from wordtree.index.index import NO_AUTHOR, NO_TIME
 from wordtree.index.match import continues, find_keyword
 from wordtree.index.schemes import SENTIMENT, Scheme
@@ -17,7 +20,6 @@ from wordtree.index.towards import feeling_towards
 from wordtree.languages import N_
 from wordtree.options import Counting, Filters
 from wordtree.options.query import search_in
-from wordtree.text.copies import fold
 from wordtree.text.keyword import Keyword, parse_keyword, phrase_keys
 from wordtree.text.words import POST_BREAK, SENTENCE_BREAK
 
@@ -37,6 +39,9 @@ class Hits:
     rows: Ints
     copies: Ints
     """How many posts were folded into the hit's post."""
+    gist: Gist
+    places: Ints
+    """Each hit's number among those of the `gist`."""
     towards: NDArray[np.uint8] | None = None
     """The feeling towards the keyword, where that was asked for in place of the post's."""
     towards_confidence: NDArray[np.float32] | None = None
@@ -62,9 +67,26 @@ class Hits:
         """The positions from which one side's branches grow."""
         return self.last if direction > 0 else self.first
 
+    def chosen(self, direction: int) -> str:
+        """The words of the chosen branch on one side, in reading order."""
+        return (self.counting.after if direction > 0 else self.counting.before) or ""
+
+    def in_gist(self, direction: int, path: Path) -> "Hits":
+        """Those in one node of the gist tree."""
+        return self.only(np.isin(self.places, self.gist.into(direction, path).hits))
+
+    def seen_as(self, *, gist: bool) -> "Hits":
+        """The same hits, for one kind of tree or the other. No branch may have been chosen."""
+        return replace(self, counting=replace(self.counting, gist=gist))
+
+    def with_gist(self, matching: Ints | None) -> "Hits":
+        """The same, as all the hits of a gist tree of their own."""
+        gist = Gist(self.corpus, self.first, self.last, self.rows, matching)
+        return replace(self, gist=gist, places=np.arange(len(self)))
+
     def path(self, direction: int) -> tuple[str, ...]:
         """The keys of the chosen branch on one side, from the keyword outwards."""
-        words = self.counting.after if direction > 0 else self.counting.before
+        words = self.chosen(direction)
         keys = phrase_keys(words)[::direction] if words else ()
         if words and not keys:
             raise WordtreeError(
@@ -86,17 +108,14 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
     by_hit = counting.towards and not (corpus.own_labels and corpus.own_labels.scheme == SENTIMENT)
     counting = replace(counting, towards=by_hit)
     of_posts = replace(filters, sentiment=()) if by_hit else filters
-    kept, copies = select_posts(corpus, matching, of_posts, count_copies=counting.count_copies)
+    among = _searches(corpus, filters, counting.count_copies)
+    kept, copies = _counted(corpus, matching, of_posts, among, counting.count_copies)
     copies_by_row = np.full(corpus.posts.height, -1, np.int32)
     copies_by_row[kept] = copies
-    hits = Hits(corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows])
-    hits = _filtered(_on_branch(hits.only(hits.copies >= 0)))
-    if by_hit and len(hits):
-        labels, confidence = feeling_towards(corpus, hits.first, hits.last)
-        hits = replace(hits, towards=labels, towards_confidence=confidence)
-        hits = hits.only(
-            np.isin(labels, [SENTIMENT.labels.index(each) for each in filters.sentiment or SENTIMENT.labels])
-        )
+    gist = Gist(corpus, first, last, rows, matching)
+    hits = Hits(corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows], gist, first)
+    hits = _filtered(hits.only(hits.copies >= 0), among)
+    hits = _on_branch(hits.with_gist(matching))
     if len(hits):
         return hits
     found = int(corpus.alive[matching].sum())
@@ -120,9 +139,14 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
 
 
 def _on_branch(hits: Hits) -> Hits:
-    keys = hits.corpus.keys["key"]
     for direction in (-1, 1):
-        if path := hits.path(direction):
+        if not ((path := hits.path(direction)) and len(hits)):
+            continue
+        if hits.counting.gist:
+            families = hits.gist.path_of(direction, hits.chosen(direction))
+            hits = hits.in_gist(direction, families) if families else hits.only(hits.places[:0])
+        else:
+            keys = hits.corpus.keys["key"]
             known = keys.is_in(path).arg_true()
             ids = dict(zip(keys.gather(known), known, strict=True))
             steps: list[Ints | None] = [np.array([ids[key]] if key in ids else [], int) for key in path]
@@ -130,40 +154,76 @@ def _on_branch(hits: Hits) -> Hits:
     return hits
 
 
-def _filtered(hits: Hits) -> Hits:
+def _filtered(hits: Hits, among: list["_Found"]) -> Hits:
     corpus, counting = hits.corpus, hits.counting
+    for found in among:
+        # A post may have the keyword twice, and be in the other search for only one of them.
+        if found.hits is not None and found.hits.keyword == hits.keyword:
+            hits = hits.only(np.isin(hits.first, found.hits.first))
     if counting.near:
         hits = hits.only(
             are_near(corpus, hits.first, hits.last, parse_keyword(counting.near), counting.within)
         )
     if counting.statements and len(hits):
         hits = hits.only(are_statements(corpus, hits.first, hits.last, corpus.languages(hits.rows)))
-    return hits
+    if counting.towards and len(hits):
+        labels, confidence = feeling_towards(corpus, hits.first, hits.last)
+        wanted = [SENTIMENT.labels.index(each) for each in hits.filters.sentiment or SENTIMENT.labels]
+        hits = replace(hits, towards=labels, towards_confidence=confidence).only(np.isin(labels, wanted))
+    return hits.only(are_first_by_author(corpus, hits.rows)) if counting.once_per_author else hits
 
 
-def passing(corpus: Corpus, rows: Ints, filters: Filters) -> Ints:
-    """Those of the rows that pass the filters."""
+class _Found(NamedTuple):
+    """The posts that a search counts, and how many were folded into each."""
+
+    rows: Ints
+    copies: Ints
+    hits: Hits | None = None
+
+
+def _searches(corpus: Corpus, filters: Filters, count_copies: bool) -> list[_Found]:
+    """What each `among` finds."""
     if len(filters.among) > _MOST_AMONG:
         raise WordtreeError("The filters take at most {most} --among. Try fewer.", most=_MOST_AMONG)
+    found = []
     for search in map(search_in, filters.among):
+        counting = replace(search.counting, count_copies=count_copies)
         if search.keyword is None:
-            found = passing(corpus, np.arange(corpus.posts.height), search.filters)
+            found.append(_Found(*select_posts(corpus, search.filters, counting)))
+            continue
+        try:
+            hits = find_hits(corpus, parse_keyword(search.keyword), search.filters, counting)
+        except NoHitsError:
+            found.append(_Found(np.empty(0, int), np.empty(0, int)))
         else:
-            unfolded = replace(search.counting, count_copies=True)
-            try:
-                found = find_hits(corpus, parse_keyword(search.keyword), search.filters, unfolded).rows
-            except NoHitsError:
-                found = rows[:0]
-        rows = rows[np.isin(rows, found)]
-    return apply_filters(corpus, rows, filters)
+            found.append(_Found(hits.rows, hits.copies, hits))
+    return found
 
 
-def select_posts(corpus: Corpus, rows: Ints, filters: Filters, *, count_copies: bool) -> tuple[Ints, Ints]:
-    """Filter some rows, then fold them. Gives the rows that count, and how many were folded into each."""
-    rows = passing(corpus, rows, filters)
+def _counted(
+    corpus: Corpus, rows: Ints, filters: Filters, among: list[_Found], count_copies: bool
+) -> tuple[Ints, Ints]:
+    """Filter some rows, then fold them, unless another search has done so."""
+    for found in among:
+        rows = rows[np.isin(rows, found.rows)]
+    rows = apply_filters(corpus, rows, filters)
+    if among:
+        return rows, among[0].copies[among[0].rows.searchsorted(rows)]
     if count_copies:
         return rows, np.zeros(len(rows), np.int32)
-    into = fold(corpus.signature[rows], corpus.foldable[rows], corpus.time[rows], corpus.repost[rows])
-    sizes = np.bincount(into, minlength=len(rows))
+    sizes = np.bincount(fold_copies(corpus, rows), minlength=len(rows))
     kept = np.flatnonzero(sizes)
     return rows[kept], sizes[kept] - 1
+
+
+def select_posts(corpus: Corpus, filters: Filters, counting: Counting) -> tuple[Ints, Ints]:
+    """The rows that count where there is no keyword, and how many posts were folded into each."""
+    among = _searches(corpus, filters, counting.count_copies)
+    rows, copies = _counted(corpus, np.arange(corpus.posts.height), filters, among, counting.count_copies)
+    kept = are_first_by_author(corpus, rows) if counting.once_per_author else slice(None)
+    return rows[kept], copies[kept]
+
+
+def passing(corpus: Corpus, filters: Filters) -> Ints:
+    """The rows that pass the filters, copies included."""
+    return select_posts(corpus, filters, Counting(count_copies=True))[0]

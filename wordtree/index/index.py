@@ -1,7 +1,7 @@
 """All the posts as flat arrays: what searches and trees run on."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from wordtree.common.arrays import Growing, Ints, Mask, bounds
 from wordtree.common.cached import cached
-from wordtree.index.segment import Segment, in_batches
+from wordtree.index.segment import Segment, in_batches, make_segment
+from wordtree.index.usage import Usage, in_sample
 from wordtree.index.vocabulary import enrol, stacked
 from wordtree.sentiment import detect_languages
 from wordtree.text import tokenise
 from wordtree.text.copies import can_fold
+from wordtree.text.cores import OPENING, cores_of
 
 NO_TIME = np.iinfo(np.int64).max
-NO_AUTHOR = 0
+NO_AUTHOR = NO_CORE = 0
 
 
 class _Array:
@@ -47,6 +49,10 @@ class Index:
     ends = _Array(np.int64)  # the position after the post's last word
     signature = _Array(np.uint64)
     foldable = _Array(np.bool_)
+    core = _Array(np.uint64)  # a number for each of the texts that `cores_of` gives, or NO_CORE
+    bare = _Array(np.uint64)
+    opening = _Array(np.uint64)  # and one for the core's first characters
+    is_cut = _Array(np.bool_)
     repost = _Array(np.bool_)
     time = _Array(np.int64)  # microseconds since 1970, or NO_TIME
     author = _Array(np.int32)  # a row of `authors`
@@ -57,6 +63,8 @@ class Index:
         self.keys = pl.DataFrame(schema={"key": pl.String})
         self.spellings = pl.DataFrame(schema={"text": pl.String, "joint": pl.String})
         self.authors = pl.DataFrame({"author": [""]})
+        self.whole: Callable[[], pl.DataFrame] | None = None
+        """What gives all the posts, if this index has only those that a search needs."""
         self._arrays = {
             name: Growing(each.empty) for name, each in vars(Index).items() if isinstance(each, _Array)
         }
@@ -79,6 +87,7 @@ class Index:
             "ends": [len(self.words) + bounds(lengths)[1:]],
             "signature": [segment.signatures for segment in segments],
             "foldable": [can_fold(repost, lengths) & posts["_source"].is_null().to_numpy()],
+            **{column.name: [column.to_numpy()] for column in _core_numbers(posts)},
             "repost": [repost],
             "time": [posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy()],
             "author": [authors],
@@ -108,6 +117,14 @@ class Index:
             words = words[np.repeat(self.alive, np.diff(self.ends, prepend=0))]
         return np.bincount(words, minlength=self.keys.height)
 
+    @cached
+    def usage(self) -> Usage:
+        if self.whole is None:
+            return Usage(self, in_sample(self.posts["text"], int(self.alive.sum())) & self.alive)
+        posts = self.whole()
+        some = Index().extended([make_segment(posts.filter(in_sample(posts["text"], posts.height)), None)])
+        return Usage(some, some.alive)
+
     def languages(self, rows: Ints) -> pl.Series:
         """Each row's language, detected where the file gave none."""
         given = self.posts["lang"].gather(rows)
@@ -124,8 +141,24 @@ class Index:
 
     def _copy(self) -> Self:
         new = copy.copy(self)
-        vars(new).pop("word_counts", None)
+        for name in ("word_counts", "usage"):
+            vars(new).pop(name, None)
         return new
+
+
+def _core_numbers(posts: pl.DataFrame) -> pl.DataFrame:
+    # The sentences of a document never fold.
+    texts = posts.select(pl.when(pl.col("_source").is_null()).then("text")).to_series()
+    named = pl.col("core", "bare", "opening")
+    return (
+        cores_of(texts)
+        .with_columns(opening=pl.col("core").str.head(OPENING))
+        .with_columns(
+            pl.when(named.is_not_null()).then(named.hash()).fill_null(NO_CORE),
+            pl.col("is_cut").fill_null(False),
+        )
+        .collect(engine="streaming")
+    )
 
 
 def plain_names(names: pl.Expr) -> pl.Expr:

@@ -18,7 +18,9 @@ MAX_CATEGORIES = 8
 CATEGORY = "category"
 # A sign beside the count says what the colour says.
 SIGNS = {"negative": "▼", "positive": "▲"}
-CLEAR = 0.25
+_CLEAR = 0.25
+# A colour is judged as though there were this many more hits that lean no way, so a few earn little of it.
+_DOUBT = 4
 _CATEGORY_INKS = ("positive", "amber", "green", "violet", "negative", "teal", "pink", "brown")
 _EMOTION_INKS = {
     "anger": "negative",
@@ -62,7 +64,7 @@ class Scheme:
         label = max(counts, key=lambda each: -1 if each in _BLANK_INKS else counts[each])
         if label in _BLANK_INKS or counts[label] < 0.4 * sum(counts.values()):
             return "plain", None
-        return self.inks[label], label
+        return self.inks[label] if counts[label] * firmness(counts) >= 1 else "plain", label
 
     def sign(self, label: str | None) -> str:
         return ""
@@ -90,14 +92,27 @@ class _Polarities(Scheme):
     net = staticmethod(net_sentiment)
 
     def verdict(self, counts: Mapping[str, int]) -> tuple[str, str | None]:
-        net = self.net(counts)
+        net = self.net(counts) * firmness(counts)
         label = "positive" if net > 0 else "negative"
-        if abs(net) < CLEAR:
+        if abs(net) < _CLEAR:
             return "plain", None
-        return label if abs(net) >= 2 * CLEAR else f"leaning-{label}", label
+        return label if abs(net) >= 2 * _CLEAR else f"leaning-{label}", label
 
     def sign(self, label: str | None) -> str:
         return SIGNS.get(label or "", "")
+
+
+class _Uncoloured(Scheme):
+    """For posts of which too few have a label for a colour to mean anything."""
+
+    def parts(self, counts: Mapping[str, int]) -> list[tuple[str, float]]:
+        return [("neutral", sum(counts.values()))]
+
+    def legend(self, counts: Mapping[str, int]) -> dict[str, str]:
+        return {}
+
+    def verdict(self, counts: Mapping[str, int]) -> tuple[str, str | None]:
+        return "text", None
 
 
 SENTIMENT = _Polarities("sentiment", SENTIMENTS, SENTIMENTS)
@@ -108,7 +123,14 @@ def scheme_of(totals: Mapping[str, Any]) -> Scheme:
     """The scheme that colours a tree, from its graph's totals."""
     name = totals["scheme"]
     known = {each.name: each for each in (SENTIMENT, EMOTION)}
-    return known.get(name) or Scheme(name, tuple(totals[name]), _CATEGORY_INKS)
+    scheme = known.get(name) or Scheme(name, tuple(totals[name]), _CATEGORY_INKS)
+    return scheme if totals["is_coloured"] else _Uncoloured(name, scheme.labels, scheme.colours)
+
+
+def firmness(counts: Mapping[str, int]) -> float:
+    """How far some counts by label can be trusted, from 0 for none towards 1 for hundreds."""
+    known = sum(counts.values()) - counts.get("unscored", 0) - counts.get("unlabelled", 0)
+    return known / (known + _DOUBT)
 
 
 def strongest_emotion(scores: Scores) -> NDArray[np.uint8]:

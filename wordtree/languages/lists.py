@@ -71,6 +71,37 @@ class Grammar(_Table, frozen=True):
     """A clause with one of these is still about what came before it."""
 
 
+class Gist(_Table, frozen=True):
+    """How a gist tree joins and weighs words, beyond what the stemmer and the stop words tell it."""
+
+    negators: WordList = _NONE
+    negated_across: WordList = _NONE
+    """Words that may stand between a negator and the word that it negates."""
+    vague: WordList = _NONE
+    """Words that, in any of their forms, seldom say what a post is about."""
+    synonyms: tuple[WordList, ...] = ()
+    """Each list is one family, in all its words' forms. Leave out a word that has another common meaning."""
+    apart: tuple[WordList, ...] = ()
+    """Each list is a family of just these spellings, which the stemmer would join to a different word."""
+    phrases: tuple[str, ...] = ()
+    """Fixed phrases of two words. Those without a stop word are also found from the posts."""
+    links: WordList = _NONE
+    """Words that may join the two halves of a name, as "of" does."""
+    endings: dict[str, str] = {}
+    """Endings without accents, and what to give the stemmer in their place."""
+
+
+class Sharing(_Table, frozen=True):
+    """What is added to a post as it is passed on."""
+
+    labels: tuple[str, ...] = ()
+    """Words and phrases that may stand before it, with a colon or a dash, and change nothing of what it says."""
+    credits: WordList = _NONE
+    """Words such as "via", before a handle at its end."""
+    denials: WordList = _NONE
+    """Words that, as a tag or after a dash, take back what it says."""
+
+
 class Dates(_Table, frozen=True):
     months: tuple[WordList, ...] = ()
     """Twelve lists: the letters that each month's name starts with, enough to tell it from the others."""
@@ -139,6 +170,8 @@ class Language(_Table, frozen=True):
     stop_words: StopWords = StopWords()
     abbreviations: Abbreviations = Abbreviations()
     grammar: Grammar = Grammar()
+    gist: Gist = Gist()
+    sharing: Sharing = Sharing()
     dates: Dates = Dates()
     labels: Labels = Labels()
     cells: Cells = Cells()

@@ -28,6 +28,8 @@ class Option:
     """What a picture says when it is set, with `{value}` for its value."""
     label: str | None = None
     """The name of its control in the page's Narrow menu."""
+    opposite: str | None = None
+    """The flag for no, where yes, no and no answer all differ."""
     is_personal: bool = False
     """Whether its value names somebody, and so is hidden in a report."""
 
@@ -82,7 +84,8 @@ class Group:
         words = []
         for name, value in self.changed().items():
             for each in value if isinstance(value, tuple) else [value]:
-                words += [flag_name(name)] if each is True else [flag_name(name), str(each)]
+                flag = self.declared()[name][1].opposite if each is False else flag_name(name)
+                words += [str(flag)] if isinstance(each, bool) else [str(flag), str(each)]
         return words
 
 
@@ -127,7 +130,7 @@ def _checked(name: str, value: Any, default: Any, declaration: Option) -> Any:
             )
         return tuple(_checked(name, each, None, declaration) for each in values if each != "")
     text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-    if isinstance(default, bool):
+    if isinstance(default, bool) or declaration.opposite:
         return _chosen(name, text, ("true", "1", "on", "yes", "false", "0", "off", "no")) in (
             "true",
             "1",

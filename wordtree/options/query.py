@@ -21,7 +21,7 @@ PARAMETERS = ("q", *(name for group in GROUPS for name in group.declared()), "la
 # These name a place in one keyword's tree, and mean nothing in another.
 PLACE = ("before", "after", "skip_before", "skip_after")
 # These are about a keyword's hits, and mean nothing without one.
-OF_HITS = Counting.declared().keys() - {"count_copies"}
+OF_HITS = Counting.declared().keys() - {"count_copies", "once_per_author", "gist"}
 _DEEPEST = 10
 _PERSONAL_COLUMN = r"(?is)^(\s*(?:author|did|url)\s*=).*"
 
@@ -88,21 +88,38 @@ class Query:
         """The whole tree of another keyword, under the same options."""
         return replace(self.where(**dict.fromkeys(PLACE)), keyword=keyword)
 
-    def within_posts(self, keyword: str) -> Self:
-        """Another keyword, among this query's posts. The options that are about the first keyword stay with it."""
-        conditions = self.conditions
-        # The newest posts with both keywords are not those among the newest with the first.
-        if not conditions.keys() & {*OF_HITS, "last"}:
-            return self.about(keyword).where(also=[*self.filters.also, *filter(None, [self.keyword])])
-        inner = {name: conditions[name] for name in conditions.keys() - {"count_copies"}}
-        among = [Query.of(self.keyword, inner).address()]
-        return self.about(keyword).where(**dict.fromkeys(inner.keys() - {"tz"}) | {"among": among})
+    def within_posts(self, keyword: str, *, has_copies: bool = False) -> Self:
+        """Another keyword, among this query's posts. The options that are about the first keyword stay with it.
 
-    def narrowed(self, **filters: Any) -> Self:
-        """Those of this query's posts that pass more filters, which `last` would otherwise come after."""
-        if not (self.filters.last and filters):
+        If it `has_copies`, a copy that it does not count may have a word that the counted post lacks.
+        """
+        if has_copies or self._is_holistic or self.conditions.keys() & OF_HITS:
+            return self._nested().about(keyword)
+        return self.about(keyword).where(also=[*self.filters.also, *filter(None, [self.keyword])])
+
+    def narrowed(self, *, has_copies: bool = False, **filters: Any) -> Self:
+        """Those of this query's hits that pass more filters. See `within_posts` for `has_copies`."""
+        if not (filters and (has_copies or self._is_holistic)):
             return self.where(**filters)
-        return replace(self, filters=self.within_posts("").filters).where(**filters)
+        # An exact branch is the same among any posts, and so can stay in view.
+        kept = OF_HITS - set(PLACE if self.counting.gist else ())
+        return self._nested().where(**{name: self.conditions.get(name) for name in kept} | filters)
+
+    @property
+    def _is_holistic(self) -> bool:
+        """Whether a hit's place in it depends on other posts, which one more filter would change."""
+        counting = self.counting
+        on_gist_branch = counting.gist and (counting.before or counting.after)
+        return bool(self.filters.last or counting.once_per_author or on_gist_branch)
+
+    def _nested(self) -> Self:
+        """The same, with its conditions moved into `among`, where later ones cannot disturb them."""
+        inner = self.conditions | {"count_copies": None}
+        if not inner.keys() & PLACE:
+            inner["gist"] = None
+        among = Query.of(self.keyword, inner).address() or "q="
+        moved = inner.keys() - {"tz", "count_copies", "gist"}
+        return self.where(**dict.fromkeys([*moved, *PLACE]) | {"among": [among]})
 
     def parameters(self, over: "Query | None" = None) -> dict[str, list[str]]:
         """As an address has it. A server whose defaults are `over` need only be told what differs from those."""
@@ -160,7 +177,8 @@ def caption(name: str, values: tuple[Any, ...], say: Translator, someone: str | 
         if name == "among":
             inner = search_in(value)
             notes = ", ".join(inner.captions(say, someone))
-            return " ".join([f"“{inner.keyword}”"] * bool(inner.keyword) + [f"({notes})"] * bool(notes))
+            name_of_it = f"“{inner.keyword}”" if inner.keyword else say("the posts that were counted")
+            return f"{name_of_it} ({notes})" if notes else name_of_it
         if someone and name == "where":
             return re.sub(_PERSONAL_COLUMN, r"\1…", value)
         return someone if someone and declared.is_personal else say(value) if declared.choices else value

@@ -111,7 +111,19 @@ class Counting(Group):
     """`index.hits` applies these."""
 
     heading = "Counting"
+    gist: bool | None = option(
+        None,
+        "Step over filler and join a word's forms, to show what is said; or follow the exact words. "
+        "Pages and reports choose for themselves, and all else is exact.",
+        opposite="--exact",
+    )
     count_copies: bool = option(False, "Count every repost and copy, to show reach.")
+    once_per_author: bool = condition(
+        False,
+        "Count each author once, by their earliest post.",
+        caption=N_("each author once"),
+        label=N_("Each author only once"),
+    )
     across_sentences: bool = condition(
         False,
         "Let a branch run on past the end of its sentence.",
@@ -174,7 +186,11 @@ class Shape(Group):
     heading = "The tree"
     side: str = option("both", "Which side of the keyword to show.", choices=("both", "after", "before"))
     rows: int = option(
-        18, "How many branch ends to show on each side.", "N", limits=(1, MAX_ROWS), label=N_("Rows a side")
+        18,
+        "About how many branch ends to show on each side.",
+        "N",
+        limits=(1, MAX_ROWS),
+        label=N_("Rows a side"),
     )
     order: str = option("count", "The order of branches.", choices=("count", "sentiment", "alphabet"))
     colour: str = option("sentiment", "What the colours show.", choices=("sentiment", "emotion"))

@@ -73,9 +73,7 @@ def _of_period(question: Question, corpus: Corpus, keyword: Keyword | None, peri
     until = until if dots else since
     ends = {name: value for name, value in (("since", since), ("until", until)) if value}
     try:
-        rows = passing(
-            corpus, np.arange(corpus.posts.height), Filters.pick(ends | {"tz": question.filters.tz})
-        )
+        rows = passing(corpus, Filters.pick(ends | {"tz": question.filters.tz}))
     except WordtreeError:
         ends = {}
     if not ends:

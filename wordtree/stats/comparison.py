@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import polars as pl
 
 from wordtree.common.arrays import Ints, Mask, tally
 from wordtree.common.cached import cached
+from wordtree.index.folding import fold_copies
 from wordtree.stats.contrast import marked_terms
 from wordtree.stats.profile import Profile
 from wordtree.stats.selection import Selection
@@ -96,7 +96,6 @@ class Contrast:
         same: Mask = np.isin(rows, others) if known is None else np.isin(known[rows], known[others])
         if self.count_copies:
             return same
-        ours, theirs = pl.Series(corpus.signature[rows]), pl.Series(corpus.signature[others])
-        same |= corpus.foldable[rows] & ours.is_in(theirs.implode()).to_numpy()
-        same |= ours.is_in(theirs.filter(corpus.foldable[others]).implode()).to_numpy()
-        return same
+        both = np.union1d(rows, others)
+        family = fold_copies(corpus, both)
+        return same | np.isin(family[both.searchsorted(rows)], family[both.searchsorted(others)])

@@ -17,8 +17,9 @@ from wordtree.text import tokenise
 from wordtree.text.keyword import Keyword
 from wordtree.text.patterns import REPOST_PREFIX
 from wordtree.text.words import NO_BREAK, word_spans
+from wordtree.tree.quotations import SOMEONE
 
-SOMEONE = "@…"
+__all__ = ["SOMEONE", "anonymous_hits", "anonymous_text", "private_words"]
 
 
 def private_words(corpus: Corpus, rows: Ints, words: Ints, keywords: Sequence[Keyword]) -> tuple[Mask, Mask]:
@@ -62,7 +63,8 @@ def anonymous_hits(hits: Hits, keywords: Sequence[Keyword]) -> Hits:
     words[private], spelt[private] = corpus.keys.height, corpus.spellings.height
 
     # The last word of a run stands for it, as it has the break that follows.
-    loose = private & ~in_hit
+    # A gist finds its words by their distance from the keyword, so it keeps them all.
+    loose = private & ~in_hit & (not hits.counting.gist)
     dropped = np.flatnonzero(loose[:-1] & loose[1:] & (goes_on | (breaks == NO_BREAK))[:-1])
     lengths = np.zeros(corpus.posts.height, np.int64)
     lengths[rows] = corpus.ends[rows] - corpus.starts(rows)

@@ -18,7 +18,7 @@ from wordtree.stats.bag import Bag, Wanted
 from wordtree.stats.handles import SOMEONE, anonymous_text
 from wordtree.stats.selection import Mix, Selection, sample
 from wordtree.text.keyword import phrase_keys
-from wordtree.tree import DIRECTIONS, sides_of
+from wordtree.tree import DIRECTIONS, branch_words, joint_of, sides_of
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -53,10 +53,13 @@ def typical_posts(
     for name, words, keys in _main_branches(graph, selection.stop_words):
         node = graph.nodes[name]
         direction = DIRECTIONS[node["side"]]
-        steps: list[Ints | None] = [
-            (corpus.keys["key"] == key).arg_true().to_numpy() for key in keys[::direction]
-        ]
-        branch = hits.only(continues(corpus, hits.edge(direction), direction, steps, hits.stop))
+        if graph.graph["is_gist"]:
+            branch = hits.in_gist(direction, node["path"])
+        else:
+            steps: list[Ints | None] = [
+                (corpus.keys["key"] == key).arg_true().to_numpy() for key in keys[::direction]
+            ]
+            branch = hits.only(continues(corpus, hits.edge(direction), direction, steps, hits.stop))
         branch = branch.only(~np.isin(branch.rows, quoted))
         if not len(branch):
             continue
@@ -68,7 +71,7 @@ def typical_posts(
         quote = Quote(
             node["side"],
             words,
-            " ".join([graph.nodes[node["side"]]["text"], words][::direction]),
+            joint_of(graph).join([graph.nodes[node["side"]]["text"], words][::direction]),
             node["count"],
             {each: node[each] for each in ("sentiment", scheme.name)},
             text if wanted.handles else anonymous_text(text, wanted.keywords),
@@ -80,15 +83,6 @@ def typical_posts(
         if len(quotes) == limit:
             break
     return sorted(quotes, key=lambda quote: -quote.hits)
-
-
-def branch_words(graph: "DiGraph[str]", name: str) -> str:
-    """The words between the keyword and the end of a node, in reading order."""
-    texts, side = [], graph.nodes[name]["side"]
-    while name != side:
-        texts.append(graph.nodes[name]["text"])
-        name = next(graph.predecessors(name))
-    return " ".join(texts[:: -DIRECTIONS[side]])
 
 
 def _main_branches(

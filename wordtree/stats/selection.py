@@ -13,8 +13,8 @@ from wordtree.index.hits import Hits, find_hits, select_posts
 from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.options import Counting, Filters
 from wordtree.sentiment.scores import UNSCORED
-from wordtree.stats.stop_words import stop_words
 from wordtree.text.keyword import Keyword
+from wordtree.text.stop_words import stop_words
 
 _CHUNK = 20_000
 _LANGUAGE_SAMPLE = 400
@@ -87,10 +87,11 @@ def select(
     if among is not None:
         gone = np.ones(corpus.posts.height, bool)
         gone[among] = False
-        corpus = corpus.without(gone)
+        whole, corpus = corpus, corpus.without(gone)
+        # As under a filter, the posts that are left out still say which words are common.
+        corpus.whole = whole.whole or (lambda: whole.posts.filter(whole.alive))
     if keyword is None:
-        everything = np.arange(corpus.posts.height)
-        rows, copies = select_posts(corpus, everything, filters, count_copies=counting.count_copies)
+        rows, copies = select_posts(corpus, filters, counting)
         return Selection(corpus, rows, int(copies.sum()))
     try:
         hits = find_hits(corpus, keyword, filters, counting)

@@ -1,13 +1,11 @@
-"""Which posts are copies of one another."""
+"""Which posts are exact copies of one another: they have the same words."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints, Mask, run_starts
-
-# Shorter originals agree by chance.
-_SHORTEST_COPY = 6
+from wordtree.text.cores import SHORTEST_COPY
 
 
 def signatures(keys: pl.Series, words: Ints, starts: Ints) -> NDArray[np.uint64]:
@@ -24,7 +22,7 @@ def signatures(keys: pl.Series, words: Ints, starts: Ints) -> NDArray[np.uint64]
 
 
 def can_fold(repost: Mask, lengths: Ints) -> Mask:
-    return (repost | (lengths >= _SHORTEST_COPY)) & (lengths > 0)
+    return (repost | (lengths >= SHORTEST_COPY)) & (lengths > 0)
 
 
 def fold(signature: NDArray[np.uint64], foldable: Mask, time: Ints, repost: Mask) -> Ints:

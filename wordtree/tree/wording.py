@@ -1,23 +1,15 @@
-"""The text of a node: its commonest spelling, and how a typical post goes on from it."""
+"""The text of a node: its commonest spelling."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordtree.common.arrays import Ints, tally
 from wordtree.index.corpus import Corpus
 from wordtree.index.hits import Hits
-from wordtree.index.match import END
 from wordtree.text.keyword import as_term
 from wordtree.text.patterns import RIGHT_TO_LEFT
-from wordtree.tree.grow import Branch, Side
-
-SAMPLE_WORDS = 12
-# Enough hits to find a typical one among, however many a leaf has.
-_SAMPLE_HITS = 400
 
 
 class Speller:
@@ -58,50 +50,16 @@ class Speller:
             found[text] += times
         return found
 
-    def branch(self, side: Side, branch: Branch) -> str:
-        starts = side.positions(branch.hits, branch.start + 1 if side.direction > 0 else branch.end)
-        return _commonest(self.spellings(starts, branch.end - branch.start))
-
     def root(self, hits: Hits) -> str:
         """A plain keyword as the posts spell it; a pattern as it was typed."""
         if hits.counting.stem or not hits.keyword.is_literal:
             return hits.keyword.text
         terms = hits.keyword.phrases[0]
-        return _commonest(self.spellings(hits.first, len(terms), terms))
+        return commonest(self.spellings(hits.first, len(terms), terms))
 
-    def sample(self, side: Side, leaf: Branch, labels: NDArray[np.uint8]) -> dict[str, str]:
-        """How one real post goes on from a leaf, and the `joint` between the two.
-
-        The post has the leaf's usual label, and goes on in the usual way.
-        """
-        hits = leaf.hits[:: len(leaf.hits) // _SAMPLE_HITS + 1]
-        usual = np.bincount(labels[hits]).argmax()
-        for step in range(4):
-            words = side.next_words(hits, leaf.end + step)
-            going = words != END
-            if step == 0 and (going & (labels[hits] == usual)).any():
-                going &= labels[hits] == usual
-            if not going.any():
-                break
-            hits, words = hits[going], words[going]
-            if len(hits) == 1:
-                break
-            ordered = np.sort(words)
-            frequencies = ordered.searchsorted(words, "right") - ordered.searchsorted(words)
-            hits = hits[frequencies == frequencies.max()]
-        left = side.reach(int(hits[0])) - leaf.end
-        length = min(left, SAMPLE_WORDS)
-        if not length:
-            return {}
-        cut = "…" * (left > length)
-        nearest = int(side.positions(hits[:1], leaf.end + 1)[0])
-        if side.direction > 0:
-            text, later = f"{self.at(nearest, length)} {cut}", nearest
-        else:
-            text, later = f"{cut} {self.at(nearest - length + 1, length)}", nearest + 1
-            # Whom a reply was addressed to says nothing about the phrase.
-            text = re.sub(r"^(?: @\S+)+", "", text)
-        return {"sample": text.strip(), "joint": self._joints[int(self._spelt[later])]} if text else {}
+    def joint(self, position: int) -> str:
+        """What parts a word from the one before it."""
+        return str(self._joints[int(self._spelt[position])])
 
 
 def reads_right_to_left(hits: Hits) -> bool:
@@ -114,6 +72,6 @@ def reads_right_to_left(hits: Hits) -> bool:
     return 2 * sum(votes) > len(votes)
 
 
-def _commonest(spellings: Counter[str]) -> str:
+def commonest(spellings: Counter[str]) -> str:
     # In a tie, lower case: "Tea" is usually just the start of a sentence.
     return min(spellings, key=lambda text: (-spellings[text], text.swapcase(), text))

@@ -11,8 +11,7 @@ from wordtree.languages.translator import Translator
 from wordtree.reports.render.document import WIDTH, Figure
 from wordtree.reports.render.figures import Figures
 from wordtree.stats.handles import SOMEONE
-from wordtree.stats.quotes import branch_words
-from wordtree.tree import sides_of
+from wordtree.tree import branch_words, sides_of
 
 if TYPE_CHECKING:
     from networkx import DiGraph
