@@ -1,5 +1,6 @@
 """What a page shows of a query: its tree, a page of its lines, its timeline, and where to go next."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -7,11 +8,12 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from wordtree.api.posts import Posts
-from wordtree.common.arrays import run_starts
 from wordtree.common.clock import time_zone
+from wordtree.common.errors import NoHitsError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import rows_of
+from wordtree.index.gist import STEP
 from wordtree.index.labels import own_columns
 from wordtree.index.schemes import SENTIMENT, Scheme, scheme_of
 from wordtree.index.suggest import completions
@@ -19,22 +21,25 @@ from wordtree.options import Listing
 from wordtree.options.query import Query
 from wordtree.read import SCHEMA
 from wordtree.sentiment.language import LANGUAGES
-from wordtree.stats.selection import Selection, select
+from wordtree.stats.accounts import Account, top_accounts
+from wordtree.stats.selection import posts_of, select
 from wordtree.stats.terms import Term, TopTerms, top_terms
 from wordtree.stats.timeline import Timeline, timeline_of
-from wordtree.tree import build_graph, sides_of
+from wordtree.tree import build_graph, joint_of, opens_as_gist, sides_of
 
 if TYPE_CHECKING:
     from networkx import DiGraph
 
 __all__ = [
     "SENTIMENT",
+    "STEP",
     "Facets",
     "Scheme",
     "Search",
     "Term",
     "completions_of",
     "facets_of",
+    "joint_of",
     "scheme_in",
     "scheme_of",
     "sides_of",
@@ -81,10 +86,16 @@ def _values(column: pl.Series) -> list[str]:
 
 
 class Search:
-    """A query's hits, found once. Raises `NoHitsError` if there are none."""
+    """A query's hits, found once. Raises `NoHitsError` if there are none.
 
-    def __init__(self, posts: Posts, query: Query) -> None:
+    If the query does not say which kind of tree it wants and a gist tells more, `query` asks for that.
+    """
+
+    def __init__(self, posts: Posts, query: Query, *, may_choose: bool = True) -> None:
         self.query, self._posts, self._hits = query, posts, posts.search(query)
+        if may_choose and opens_as_gist([self._hits], query.shape):
+            self.query, self._hits = query.where(gist=True), self._hits.seen_as(gist=True)
+        self._selection = posts_of(self._hits)
 
     def __len__(self) -> int:
         return len(self._hits)
@@ -112,13 +123,24 @@ class Search:
             for row, more in zip(rows, hidden.to_dicts(), strict=True)
         ]
 
+    def narrowed(self, **filters: Any) -> Query:
+        """The query for those of these hits that pass more filters."""
+        return self._selection.narrowed(self.query, **filters)
+
+    def accounts(self, limit: int) -> list[Account]:
+        return top_accounts(self._selection, limit)
+
+    def undated(self) -> "Search":
+        """The same over all dates, so that a chosen range can be seen among the rest."""
+        query = self.query.where(since=None, until=None)
+        if query != self.query:
+            # Among more posts, a gist may not have the same branch.
+            with suppress(NoHitsError):
+                return Search(self._posts, query, may_choose=False)
+        return self
+
     def timeline(self, most: int) -> Timeline | None:
-        """The matching posts over all their dates, so that a chosen range is seen among the rest."""
-        undated = self.query.where(since=None, until=None)
-        hits = self._hits if undated == self.query else self._posts.search(undated)
-        return timeline_of(
-            Selection(hits.corpus, hits.rows[run_starts(hits.rows)], hits=hits), undated.filters.tz, most
-        )
+        return timeline_of(self._selection, self.query.filters.tz, most)
 
     def span(self) -> tuple[float, float]:
         """The times of the first and the last hit, in seconds."""
@@ -130,7 +152,9 @@ def suggested_terms(posts: Posts, query: Query, limit: int) -> TopTerms:
     """Keywords to start from, among the posts that pass a query's filters."""
     corpus, question = (
         posts.corpus,
-        Query(filters=query.filters).where(count_copies=query.counting.count_copies),
+        Query(filters=query.filters).where(
+            count_copies=query.counting.count_copies, once_per_author=query.counting.once_per_author
+        ),
     )
     if (known := _terms.get(corpus)) is None or known[0] != question:
         known = _terms[corpus] = (

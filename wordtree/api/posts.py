@@ -19,11 +19,11 @@ from wordtree.index.segment import BATCH, in_batches, make_segment
 from wordtree.index.suggest import near_keywords
 from wordtree.languages import N_
 from wordtree.languages.translator import chained
-from wordtree.options import Counting, Filters, Group, Listing, Look, refuse_unknown
-from wordtree.options.query import GROUPS, Query
+from wordtree.options import Counting, Filters, Group, Listing, Look, Shape, refuse_unknown
+from wordtree.options.query import GROUPS, PLACE, Query
 from wordtree.sentiment import Model
 from wordtree.text.keyword import Keyword, parse_keyword
-from wordtree.tree import build_graph
+from wordtree.tree import build_graph, gist_gain
 
 if TYPE_CHECKING:
     from wordtree.api.results import Concordance, Tree
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from wordtree.reports.report import Report
     from wordtree.reports.trends import Trends
     from wordtree.sentiment.custom.model import OwnModel
+
+_FAR_MORE = 0.2
 
 
 class Posts:
@@ -210,6 +212,13 @@ class Posts:
         if self._unindexed is None:
             return self._corpus
         return Corpus(self.model).extended([make_segment(self._unindexed.sample(), None)])
+
+
+def gist_tells_far_more(posts: Posts, query: Query) -> bool:
+    """Whether someone who has not chosen a kind of tree, or a branch, should hear of the gist."""
+    if query.conditions.keys() & {"gist", *PLACE}:
+        return False
+    return gist_gain(posts.search(query), Shape(side=query.shape.side)) >= _FAR_MORE
 
 
 def needs_all_posts(query: Query) -> bool:

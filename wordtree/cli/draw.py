@@ -1,3 +1,4 @@
+import logging
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -19,8 +20,10 @@ from wordtree.common.files import TREE_FORMATS
 from wordtree.common.progress import log
 from wordtree.languages.translator import Translator
 from wordtree.options import ClusterOptions, Counting, Filters, Labelling, Look, ReadOptions, Shape
+from wordtree.options.query import Query
 
 if TYPE_CHECKING:
+    from wordtree.api.posts import Posts
     from wordtree.api.results import Tree
 
 
@@ -37,28 +40,35 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
 
     \b
     wordtree draw "customer service" tweets.csv -o service.svg
+    wordtree draw @united tweets.csv --gist -o united.png
     wordtree draw "delay*|late" exports/ --since 2026-09-01 --lang en
     """
+    from wordtree.api.posts import gist_tells_far_more
     from wordtree.draw.captions import facts_of
 
     check_order(keyword, inputs)
     if output:
         check_output(output, TREE_FORMATS, inputs)
-    tree = _drawn(keyword, inputs, options)
+    posts, tree = _drawn(keyword, inputs, options)
     if not output and sys.stdout.isatty():
         show(tree.to_text())
-        return
-    if output:
-        tree.save(output)
     else:
-        emit(tree.to_bytes("svg"))
-    log.info("%s%s", " · ".join(facts_of(tree.graph.graph, Translator())), f" → {output}" if output else "")
+        if output:
+            tree.save(output)
+        else:
+            emit(tree.to_bytes("svg"))
+        log.info(
+            "%s%s", " · ".join(facts_of(tree.graph.graph, Translator())), f" → {output}" if output else ""
+        )
+    if log.isEnabledFor(logging.INFO) and gist_tells_far_more(posts, Query.of(keyword, options)):
+        log.info("Add --gist to step over filler words: it would show far more of what these posts say.")
 
 
-def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> "Tree":
+def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> tuple["Posts", "Tree"]:
     from wordtree.api.loading import load_for
 
     # While Polars reads a large file, Python is free to import what will draw it.
     with ThreadPoolExecutor(1) as spare:
         spare.map(import_module, ("networkx", "wordtree.api.results"))
-        return load_for(keyword, inputs, options).draw(keyword)
+        posts = load_for(keyword, inputs, options)
+        return posts, posts.draw(keyword)

@@ -10,6 +10,7 @@ import click
 from wordtree.cli._shared import command_with, sample_files
 from wordtree.common import process
 from wordtree.common.errors import WordtreeError
+from wordtree.common.phrases import counted
 from wordtree.common.progress import log
 from wordtree.languages import LOCALES
 from wordtree.options import Counting, Filters, ReadOptions, Serving
@@ -80,7 +81,7 @@ def command(words: tuple[str, ...], **options: Any) -> None:
             notifier.start()
             monitor.run()
         if is_kept:
-            log.info("Stopped. %s holds %s posts.", collection.path.name, f"{len(collection):,}")
+            log.info("Stopped. %s holds %s.", collection.path.name, counted(len(collection), "post"))
         else:
             log.info("Stopped. A replay's posts are kept only with --to.")
 

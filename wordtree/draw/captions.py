@@ -1,9 +1,12 @@
 """What a picture of a tree says in words: its title, its totals, and what was cut."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from wordtree.draw.canvas import printable
+from wordtree.draw.typeface import shortened
 from wordtree.index.schemes import Scheme, scheme_of
+from wordtree.languages import N_
 from wordtree.languages.translator import Translator
 from wordtree.options.query import Query
 
@@ -48,7 +51,8 @@ def rest_of(node: Mapping[str, Any], say: Translator) -> str:
     parts = [say("+{n} more", n=node["hidden"])] if node["hidden"] else []
     if "words" in node:
         # A post in a gist may well go on, in words that tell nothing.
-        parts += [say("{n} with nothing more", n=node["ended"])] if node["ended"] else []
+        is_root = "path" not in node
+        parts += [say("{n} with nothing here", n=node["ended"])] if node["ended"] and is_root else []
     elif node["ended"] and node["side"] == "after":
         parts.append(say("{n} ends here|{n} end here", n=node["ended"]))
     elif node["ended"]:
@@ -64,9 +68,15 @@ def marks_of(node: Mapping[str, Any], say: Translator) -> list[tuple[str, str]]:
     return [(say("better"), "positive"), *marks] if "standing" in node else marks
 
 
-def quoted(sample: str, say: Translator) -> str:
-    """A gist's sample, so that it cannot be taken for what the whole branch says."""
-    return say("e.g. “{words}”", words=sample)
+def quoted(node: Mapping[str, Any], room: float, measure: Callable[[str], float], say: Translator) -> str:
+    """A gist's sample, so that it cannot be taken for what the whole branch says. No cut removes its word."""
+    frame = N_("e.g. “{words}”")
+    room -= measure(say(frame, words=""))
+    start, end = node["focus"]
+    lead, word, rest = node["sample"][:start], node["sample"][start:end], node["sample"][end:]
+    while lead not in ("", "…") and measure(lead + word + " …" * bool(rest)) > room:
+        lead = " ".join(["…", *lead.removeprefix("… ").split(" ")[1:]])
+    return say(frame, words=shortened(printable(lead + word + rest), room, measure))
 
 
 def summary_of(node: Mapping[str, Any], totals: Mapping[str, Any], say: Translator) -> str:

@@ -29,7 +29,8 @@ _ROOT_ROOM = 380
 SIDE_ROOM = 540
 _NOTE_HEIGHT = 19
 _AIR = 6
-_QUOTATION_ROOM = (230, 400)
+_SLIGHT = 0.12
+_QUOTATION_ROOM = (280, 420)
 STEP_WIDTH = 15
 FLAG_PADDING = 4
 
@@ -193,19 +194,24 @@ def _label(
     )
     mark.flags = tuple(Span(words, _COUNT_SIZE, ink, 600) for words, ink in marks_of(node, say))
     mark.is_stepped = graph.graph["is_gist"]
-    if "sample" in node and mark.is_stepped:
-        frame = Span(quoted("", say), _QUOTATION_SIZE, "faint")
-        room = (
-            min(max(edge + 80 - abs(x) - label.width, _QUOTATION_ROOM[0]), _QUOTATION_ROOM[1]) - frame.width
-        )
-        words = quoted(frame._replace(text=node["sample"]).within(room).text, say)
-        mark.sample = frame._replace(text=_EM + words if parent.outwards > 0 else words + _EM)
-    elif "sample" in node and label.text == node["text"]:
+    if "sample" not in node or _is_slight(graph, node["side"]):
+        return mark
+    if mark.is_stepped:
+        room = min(max(edge + 80 - abs(x) - label.width, _QUOTATION_ROOM[0]), _QUOTATION_ROOM[1])
+        words = quoted(node, room, lambda text: Span(text, _QUOTATION_SIZE).width, say)
+        mark.sample = Span(_EM + words if parent.outwards > 0 else words + _EM, _QUOTATION_SIZE, "faint")
+    elif label.text == node["text"]:
         room = min(max(edge - abs(x) - label.width, 110), 290)
         sample = Span(node["sample"], _SAMPLE_SIZE, "faint").within(room, keep_end=keep_end)
         gap = node["joint"][:3]
         mark.sample = sample._replace(text=gap + sample.text if parent.outwards > 0 else sample.text + gap)
     return mark
+
+
+def _is_slight(graph: "DiGraph[str]", side: str) -> bool:
+    """Whether a side has so few of a large tree's hits that it should take little of the picture."""
+    going = {name: graph.nodes[name]["count"] - graph.nodes[name]["ended"] for name in sides_of(graph)}
+    return bool(going[side] + 10 < _SLIGHT * max(going.values()))
 
 
 def _placed(marks: list[Mark], air: float) -> list[Mark]:

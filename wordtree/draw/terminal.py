@@ -120,10 +120,11 @@ def _label(graph: "DiGraph[str]", name: str, room: int, say: Translator) -> list
     room -= sum(_cells(unstyle(each)) + 1 for each in parts) + 1
     text = shortened(printable(node["text"]), max(room, 12), _cells, keep_end=backwards)
     parts.insert(len(count), _paint(text, ink, bold=node["count"] > 1))
-    room -= _cells(text) + 1 + _cells(quoted("", say)) * is_gist
-    if "sample" in node and room > 8:
-        sample = shortened(printable(node["sample"]), room, _cells, keep_end=backwards and not is_gist)
-        parts.append(_paint(quoted(sample, say) if is_gist else sample, "faint"))
+    room -= _cells(text) + 1
+    if "sample" in node and is_gist and room > 24:
+        parts.append(_paint(quoted(node, room, _cells, say), "faint"))
+    elif "sample" in node and not is_gist and room > 8:
+        parts.append(_paint(shortened(printable(node["sample"]), room, _cells, keep_end=backwards), "faint"))
     return parts
 
 

@@ -3,6 +3,8 @@
 The answer depends on the set of posts alone, and not on the order in which they were read.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wordtree.common.arrays import Ints, bounds, maybe_among, number_hashes, run_starts
@@ -11,6 +13,13 @@ from wordtree.text.copies import fold
 from wordtree.text.cores import cores_of
 
 _Links = tuple[Ints, Ints]
+
+
+class Folds(NamedTuple):
+    """The rows that were folded away, and the row that each counts as."""
+
+    copies: Ints = np.empty(0, np.int64)
+    originals: Ints = np.empty(0, np.int64)
 
 
 def fold_copies(index: Index, rows: Ints) -> Ints:

@@ -10,7 +10,7 @@ from wordtree.common.arrays import Ints, Mask, run_starts
 from wordtree.common.errors import NoHitsError, WordtreeError
 from wordtree.index.corpus import Corpus
 from wordtree.index.filters import apply_filters
-from wordtree.index.folding import fold_copies
+from wordtree.index.folding import Folds, fold_copies
 from wordtree.index.gist import Gist, Path
 from wordtree.index.hit_filters import are_first_by_author, are_near, are_statements
 from wordtree.index.index import NO_AUTHOR, NO_TIME
@@ -39,6 +39,7 @@ class Hits:
     rows: Ints
     copies: Ints
     """How many posts were folded into the hit's post."""
+    folds: Folds
     gist: Gist
     places: Ints
     """Each hit's number among those of the `gist`."""
@@ -109,11 +110,13 @@ def find_hits(corpus: Corpus, keyword: Keyword, filters: Filters, counting: Coun
     counting = replace(counting, towards=by_hit)
     of_posts = replace(filters, sentiment=()) if by_hit else filters
     among = _searches(corpus, filters, counting.count_copies)
-    kept, copies = _counted(corpus, matching, of_posts, among, counting.count_copies)
+    kept, copies, folds = _counted(corpus, matching, of_posts, among, counting.count_copies)
     copies_by_row = np.full(corpus.posts.height, -1, np.int32)
     copies_by_row[kept] = copies
     gist = Gist(corpus, first, last, rows, matching)
-    hits = Hits(corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows], gist, first)
+    hits = Hits(
+        corpus, keyword, filters, counting, first, last, rows, copies_by_row[rows], folds, gist, first
+    )
     hits = _filtered(hits.only(hits.copies >= 0), among)
     hits = _on_branch(hits.with_gist(matching))
     if len(hits):
@@ -189,7 +192,7 @@ def _searches(corpus: Corpus, filters: Filters, count_copies: bool) -> list[_Fou
     for search in map(search_in, filters.among):
         counting = replace(search.counting, count_copies=count_copies)
         if search.keyword is None:
-            found.append(_Found(*select_posts(corpus, search.filters, counting)))
+            found.append(_Found(*select_posts(corpus, search.filters, counting)[:2]))
             continue
         try:
             hits = find_hits(corpus, parse_keyword(search.keyword), search.filters, counting)
@@ -202,26 +205,29 @@ def _searches(corpus: Corpus, filters: Filters, count_copies: bool) -> list[_Fou
 
 def _counted(
     corpus: Corpus, rows: Ints, filters: Filters, among: list[_Found], count_copies: bool
-) -> tuple[Ints, Ints]:
+) -> tuple[Ints, Ints, Folds]:
     """Filter some rows, then fold them, unless another search has done so."""
     for found in among:
         rows = rows[np.isin(rows, found.rows)]
     rows = apply_filters(corpus, rows, filters)
     if among:
-        return rows, among[0].copies[among[0].rows.searchsorted(rows)]
+        return rows, among[0].copies[among[0].rows.searchsorted(rows)], Folds()
     if count_copies:
-        return rows, np.zeros(len(rows), np.int32)
-    sizes = np.bincount(fold_copies(corpus, rows), minlength=len(rows))
-    kept = np.flatnonzero(sizes)
-    return rows[kept], sizes[kept] - 1
+        return rows, np.zeros(len(rows), np.int32), Folds()
+    into = fold_copies(corpus, rows)
+    sizes = np.bincount(into, minlength=len(rows))
+    kept = sizes > 0
+    return rows[kept], sizes[kept] - 1, Folds(rows[~kept], rows[into[~kept]])
 
 
-def select_posts(corpus: Corpus, filters: Filters, counting: Counting) -> tuple[Ints, Ints]:
-    """The rows that count where there is no keyword, and how many posts were folded into each."""
+def select_posts(corpus: Corpus, filters: Filters, counting: Counting) -> tuple[Ints, Ints, Folds]:
+    """The rows that count where there is no keyword, how many posts were folded into each, and which."""
     among = _searches(corpus, filters, counting.count_copies)
-    rows, copies = _counted(corpus, np.arange(corpus.posts.height), filters, among, counting.count_copies)
+    rows, copies, folds = _counted(
+        corpus, np.arange(corpus.posts.height), filters, among, counting.count_copies
+    )
     kept = are_first_by_author(corpus, rows) if counting.once_per_author else slice(None)
-    return rows[kept], copies[kept]
+    return rows[kept], copies[kept], folds
 
 
 def passing(corpus: Corpus, filters: Filters) -> Ints:

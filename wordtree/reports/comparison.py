@@ -16,7 +16,7 @@ from wordtree.reports.render.method import Origin
 from wordtree.reports.render.panels import verdicts_of
 from wordtree.reports.result import Analysis, totals_data
 from wordtree.stats.comparison import Contrast, Pair
-from wordtree.stats.profile import Depth
+from wordtree.stats.profile import Depth, with_best_trees
 
 _TEST = ("t", "p", "df", "difference", "interval", "effect_size", "significant", "both", "tested")
 
@@ -36,6 +36,7 @@ def compare(
     question = Question(posts, keywords, options, Depth(shape=Shape(rows=comparing.rows)))
     contrast, notes = split(question, comparing, others or {})
     question.refuse_empty(contrast.groups)
+    contrast = replace(contrast, groups=with_best_trees(contrast.groups))
     return Comparison(contrast, question.origin(*(others or {}).values()), notes, question.look)
 
 

@@ -13,7 +13,7 @@ from wordtree.reports.render.document import Document, Link
 from wordtree.reports.render.findings import findings_of
 from wordtree.reports.result import Analysis, course_data, estimate_data, totals_data
 from wordtree.stats.comparison import Contrast
-from wordtree.stats.profile import Depth, Profile
+from wordtree.stats.profile import Depth, Profile, with_best_trees
 
 MAX_KEYWORDS = 12
 
@@ -35,6 +35,7 @@ def report(posts: Searchable, keywords: Sequence[str], options: Mapping[str, Any
         question.profile(corpus, None)
     ]
     question.refuse_empty(profiles)
+    profiles = [best for each in profiles for best in with_best_trees([each])]
     return Report(question, Contrast(profiles, question.counting.count_copies))
 
 

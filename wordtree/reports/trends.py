@@ -40,7 +40,8 @@ class Trends(Analysis):
 
     def to_dict(self) -> dict[str, Any]:
         near, alike = ([term.to_dict() for term in terms] for terms in self._collocations)
-        rest = {"collocates": near, "similar": alike, "notes": self.notes}
+        accounts = [each.to_dict(is_named=self._profile.wanted.handles) for each in self._profile.accounts]
+        rest = {"collocates": near, "similar": alike, "accounts": accounts, "notes": self.notes}
         return totals_data(self._profile) | course_data(self._profile) | rest
 
     def _document(self, link: Link | None) -> Document:

@@ -1,6 +1,7 @@
 """All that a report or the trends say about one selection of posts."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.options import Shape
 from wordtree.options.query import Query
 from wordtree.sentiment.scores import EMOTIONS, NEGATIVE, POSITIVE, UNSCORED
+from wordtree.stats.accounts import Account, top_accounts
 from wordtree.stats.bag import Wanted
 from wordtree.stats.contrast import marked_terms, significant
 from wordtree.stats.handles import anonymous_hits
@@ -26,7 +28,7 @@ from wordtree.stats.statistics import Estimate, net_score, share_of
 from wordtree.stats.terms import Term, TopTerms, top_terms
 from wordtree.stats.timeline import Timeline, dated, timeline_of
 from wordtree.stats.topics import Topic, find_topics
-from wordtree.tree import build_graph
+from wordtree.tree import build_graph, opens_as_gist
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -82,6 +84,16 @@ class Profile:
         return list(counts[authors != NO_AUTHOR].tolist())
 
     @cached
+    def accounts(self) -> list[Account]:
+        return top_accounts(self.selection, self.depth.terms)
+
+    @property
+    def tree_query(self) -> Query:
+        """What opens the same kind of tree as `graph`."""
+        hits = self.selection.hits
+        return self.query.where(gist=True) if hits and hits.counting.gist else self.query
+
+    @cached
     def _shown_hits(self) -> Hits | None:
         hits = self.selection.hits
         return hits if not hits or self.wanted.handles else anonymous_hits(hits, self.wanted.keywords)
@@ -134,3 +146,16 @@ class Profile:
                 marked_terms(self.selection, inside, outside, self.wanted, 4)
             )
         return found
+
+
+def with_best_trees(profiles: Sequence[Profile]) -> list[Profile]:
+    """The same, all with gist trees or all with exact ones: as was asked, or else as tells more."""
+    searches = [each.selection.hits for each in profiles if each.selection.hits]
+    if not (searches and opens_as_gist(searches, profiles[0].depth.shape)):
+        return list(profiles)
+    return [
+        replace(each, selection=replace(each.selection, hits=hits.seen_as(gist=True)))
+        if (hits := each.selection.hits)
+        else each
+        for each in profiles
+    ]

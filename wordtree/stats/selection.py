@@ -1,6 +1,7 @@
 """Some posts of a corpus, after filtering and folding: what every analysis starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,12 @@ from wordtree.common.arrays import Ints, Mask, ranges, run_starts
 from wordtree.common.cached import cached
 from wordtree.common.errors import NoHitsError
 from wordtree.index.corpus import Corpus
+from wordtree.index.filters import apply_filters
+from wordtree.index.folding import Folds
 from wordtree.index.hits import Hits, find_hits, select_posts
 from wordtree.index.schemes import SENTIMENT, Scheme
 from wordtree.options import Counting, Filters
+from wordtree.options.query import Query
 from wordtree.sentiment.scores import UNSCORED
 from wordtree.text.keyword import Keyword
 from wordtree.text.stop_words import stop_words
@@ -31,6 +35,7 @@ class Selection:
     rows: Ints
     copies: int = 0
     hits: Hits | None = None
+    folds: Folds = field(default_factory=Folds)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -60,6 +65,13 @@ class Selection:
     @property
     def times(self) -> Ints:
         return self.corpus.time[self.rows]
+
+    def narrowed(self, query: Query, **filters: Any) -> Query:
+        """From the query that gives these posts, the one for those of them that pass more filters."""
+        more = Filters.pick(filters | {"tz": query.filters.tz})
+        copies, originals = (np.isin(rows, apply_filters(self.corpus, rows, more)) for rows in self.folds)
+        # A filter that parts a copy from its original would have it counted.
+        return query.narrowed(has_copies=bool((copies != originals).any()), **filters)
 
     def uses_of(self, keys: Mask) -> tuple[Ints, Ints]:
         """The position and the post of every use of some of the corpus's keys."""
@@ -91,14 +103,18 @@ def select(
         # As under a filter, the posts that are left out still say which words are common.
         corpus.whole = whole.whole or (lambda: whole.posts.filter(whole.alive))
     if keyword is None:
-        rows, copies = select_posts(corpus, filters, counting)
-        return Selection(corpus, rows, int(copies.sum()))
+        rows, copies, folds = select_posts(corpus, filters, counting)
+        return Selection(corpus, rows, int(copies.sum()), folds=folds)
     try:
         hits = find_hits(corpus, keyword, filters, counting)
     except NoHitsError:
         return Selection(corpus, np.empty(0, np.int64))
+    return posts_of(hits)
+
+
+def posts_of(hits: Hits) -> Selection:
     firsts = run_starts(hits.rows)
-    return Selection(corpus, hits.rows[firsts], int(hits.copies[firsts].sum()), hits)
+    return Selection(hits.corpus, hits.rows[firsts], int(hits.copies[firsts].sum()), hits, hits.folds)
 
 
 def positions_of(corpus: Corpus, rows: Ints) -> tuple[Ints, Ints]:

@@ -63,7 +63,7 @@ class ExactSide(Side[Phrase]):
         starts = self._positions(branch.hits, branch.start + 1 if self.direction > 0 else branch.end)
         return {"text": commonest(self._speller.spellings(starts, branch.end - branch.start))}
 
-    def samples(self, leaves: list[Phrase], labels: NDArray[np.uint8]) -> list[dict[str, str]]:
+    def samples(self, leaves: list[Phrase], labels: NDArray[np.uint8]) -> list[dict[str, Any]]:
         return [self._sample(leaf, labels) if leaf.hidden else {} for leaf in leaves]
 
     def _sample(self, leaf: Phrase, labels: NDArray[np.uint8]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from wordtree.common.arrays import Ints, run_starts, tally
 from wordtree.index.gist import STEP, Path, Steps
 from wordtree.index.hits import Hits
 from wordtree.tree.grow import Branch, Side
-from wordtree.tree.quotations import quotations, typical
+from wordtree.tree.quotations import quotations, wholeness
 from wordtree.tree.wording import commonest
 
 # A first child with this share of its parent is part of what the parent says, as "lost" is of "bag".
@@ -20,6 +20,12 @@ _TELLING_SHARE, _FEWEST_TELLING = 0.3, 3
 # Any other tells nothing of a new hit, so it waits for far smaller first branches.
 _DEEPER = 0.25
 _MOST_LEVELS = 3
+# A word with less weight is in so many of the other posts that it says nothing of these, however common it is.
+_LEAST_WEIGHT = 0.2
+# Among this many hits a row, a branch of one is noise.
+_CROWDED = 3
+# Enough hits to find a typical one among, however many a leaf has, by the words that are so near.
+_CANDIDATES, _NEAR = 400, 4
 
 
 @dataclass(kw_only=True)
@@ -56,14 +62,24 @@ class GistSide(Side[Family]):
         )
         return {"text": text, "words": words, "path": branch.path, "family": self._gist.name(branch.path[-1])}
 
-    def samples(self, leaves: list[Family], labels: NDArray[np.uint8]) -> list[dict[str, str]]:
-        chosen = np.zeros((3, len(leaves)), np.int64)
-        for place, leaf in enumerate(leaves):
-            starts, lengths = self._spans(leaf)
-            rows = self.hits.rows[leaf.hits]
-            hit = typical(self.hits.corpus, rows, starts, lengths, labels[leaf.hits])
-            chosen[:, place] = rows[hit], starts[hit], lengths[hit]
-        return [{"sample": text} if text else {} for text in quotations(self.hits.corpus, *chosen)]
+    def samples(self, leaves: list[Family], labels: NDArray[np.uint8]) -> list[dict[str, Any]]:
+        uses = np.array([self._typical(leaf, labels[leaf.hits]) for leaf in leaves], int).reshape(-1, 3)
+        return quotations(self.hits.corpus, *uses.T)
+
+    def _typical(self, leaf: Family, labels: NDArray[np.uint8]) -> tuple[int, int, int]:
+        """The row, position and length of a use with the usual label, and with telling words that others have."""
+        assert leaf.steps is not None
+        corpus, rows = self.hits.corpus, self.hits.rows[leaf.hits]
+        uses = np.flatnonzero(labels == np.bincount(labels).argmax())
+        # The words choose among the rest, so the order of reading has no say.
+        uses = uses[np.argsort(corpus.signature[rows[uses]], kind="stable")[:_CANDIDATES]]
+        starts, lengths = (each[uses] for each in self._spans(leaf))
+        families, distances = self._gist.beside(leaf.steps.only(uses), 2)
+        is_near = (distances > 0) & (distances <= _NEAR)
+        shared = np.log(np.bincount(families[is_near], minlength=families.max() + 1).clip(1))
+        scores = ((0.5 + shared[families]) * np.sqrt(self._gist.weights[families]) * is_near).sum(axis=1)
+        best = ((1 + scores) * wholeness(corpus, starts)).round(6).argmax()
+        return rows[uses[best]], starts[best], lengths[best]
 
     def _spans(self, branch: Family) -> tuple[Ints, Ints]:
         """The position and length of the branch's word in each of its hits."""
@@ -94,13 +110,22 @@ class GistSide(Side[Family]):
 
     def _weighed(self, sizes: Any, families: Any) -> Any:
         """A single hit comes after every pair."""
-        return (sizes > 1) + sizes * np.sqrt(self._gist.weights[families])
+        weights = self._gist.weights[families]
+        return (sizes > 1) + sizes * np.where(weights < _LEAST_WEIGHT, weights**2.5, np.sqrt(weights))
 
     def _worth(self, child: Family, parent: Family, top: Family, rows: int) -> float:
         size, worth = len(child.hits), float(self._weighed(len(child.hits), child.path[-1]))
+        is_crowded = len(top.hits) > _CROWDED * rows
         if parent is top:
-            return worth
-        if size < 2 or parent.level - top.level >= _MOST_LEVELS:
+            return (
+                0 if size < 2 and is_crowded and len(top.children) >= rows / 3 and not top.skipped else worth
+            )
+        is_dull = self._gist.weights[child.path[-1]] < 2 * _LEAST_WEIGHT
+        if (
+            size < (_FEWEST_TELLING if is_crowded else 2)
+            or is_dull
+            or parent.level - top.level >= _MOST_LEVELS
+        ):
             return 0
         is_telling = size >= max(_FEWEST_TELLING, _TELLING_SHARE * len(parent.hits))
         return worth / _TELLING_SHARE if is_telling and not parent.children else worth * _DEEPER

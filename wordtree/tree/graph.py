@@ -94,7 +94,7 @@ class _Builder:
         self.labels = {scheme: hits.labels(scheme) for scheme in (SENTIMENT, self.scheme)}
         self.authors = corpus.author[hits.rows]
         everything = np.arange(len(hits))
-        self.root = {"text": Speller(corpus).root(hits)} | self._counts(everything)
+        self.root: dict[str, Any] = {"text": Speller(corpus).root(hits)} | self._counts(everything)
         self.root |= {"words": []} if hits.counting.gist else {}
         self.root |= {"one_account": True} if is_one_account(self.authors, hits.rows) else {}
 
@@ -128,7 +128,8 @@ class _Builder:
 
     def add_side(self, graph: "DiGraph[str]", name: str, side: Side[Any], root: Branch) -> Ints:
         tips = np.zeros(len(self.hits), np.int64)
-        first, leaves = len(graph), {}
+        first = len(graph)
+        leaves: dict[str, Branch] = {}
         stack: list[tuple[str | None, Branch, dict[str, Any]]] = [(None, root, self.root)]
         while stack:
             checkpoint()

@@ -99,7 +99,7 @@ class Side(ABC, Generic[_Branch]):
         """A node's `text`, and whatever else names it."""
 
     @abstractmethod
-    def samples(self, leaves: list[_Branch], labels: NDArray[np.uint8]) -> list[dict[str, str]]:
+    def samples(self, leaves: list[_Branch], labels: NDArray[np.uint8]) -> list[dict[str, Any]]:
         """For each leaf, words from one post with its usual label, if it has any to add."""
 
     @abstractmethod

@@ -1,6 +1,7 @@
 """A few words of one real post, around the word that names a gist's leaf."""
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,40 +12,29 @@ from wordtree.text.words import NO_BREAK, word_spans
 
 SOMEONE = "@…"
 """The key and spelling of a private word, in a view of the posts that hides them."""
-_BEFORE, _MOST_WORDS = 4, 14
-# Enough hits to find a typical one among, however many a leaf has.
-_CANDIDATES = 300
-_NEIGHBOURS = 3
+_BEFORE, _MOST_WORDS = 5, 14
+# A sentence with so few words says little, and one with so many is cut.
+_EASY_LENGTH = (4, 12)
 
 
-def typical(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints, labels: NDArray[np.uint8]) -> int:
-    """The use of a word that has the usual label and the usual neighbours, in a sentence that says something."""
-    # The words choose among the rest, so the order of reading has no say.
-    uses = np.flatnonzero(labels == np.bincount(labels).argmax())
-    uses = uses[np.argsort(corpus.signature[rows[uses]], kind="stable")[:_CANDIDATES]]
-    if len(uses) == 1:
-        return int(uses[0])
-    first, last = starts[uses, None], starts[uses, None] + lengths[uses, None] - 1
-    steps = np.arange(_NEIGHBOURS)
-    sides = [
-        (first - 1 - steps, np.cumsum(corpus.break_after.take(first - 1 - steps, mode="wrap"), axis=1)),
-        (last + 1 + steps, np.cumsum(corpus.break_after.take(last + steps, mode="wrap"), axis=1)),
-    ]
-    places, breaks = (
-        np.hstack([first * keeps, *each])
-        for keeps, each in zip((1, 0), zip(*sides, strict=True), strict=True)
+def wholeness(corpus: Corpus, starts: Ints) -> NDArray[np.float64]:
+    """For each position, how well its sentence would read as a quotation, up to 1."""
+    steps = np.arange(_MOST_WORDS)
+    before, after = (
+        (np.cumsum(corpus.break_after.take(places, mode="wrap"), axis=1) == NO_BREAK).sum(axis=1)
+        for places in (starts[:, None] - 1 - steps, starts[:, None] + steps)
     )
-    words = corpus.words.take(places, mode="wrap").astype(np.int64) * places.shape[1] + np.arange(
-        places.shape[1]
-    )
-    words[breaks != NO_BREAK] = -1
-    _, which, times = np.unique(words, return_inverse=True, return_counts=True)
-    scores = np.where(words >= 0, 1 + np.log(times[which.reshape(words.shape)]) / 2, 0).sum(axis=1)
-    return int(uses[scores.round(6).argmax()])
+    length = before + 1 + after
+    faults = [before > _BEFORE, length > _EASY_LENGTH[1], length < _EASY_LENGTH[0], length < 2]
+    found: NDArray[np.float64] = 0.65 ** np.sum(faults, axis=0)
+    return found
 
 
-def quotations(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints) -> list[str]:
-    """For each use of a word, its part of the post as it was written, or nothing if that is only the word."""
+def quotations(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints) -> list[dict[str, Any]]:
+    """For each use of a word, its part of the post as it was written, unless that is only the word.
+
+    That is the `sample`, and `focus` is where the word starts and ends in it.
+    """
     if not len(rows):
         return []
     posts = np.sort(rows)
@@ -52,12 +42,13 @@ def quotations(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints) -> list[
     texts = corpus.posts["text"].gather(posts)
     edges, begins, ends = word_spans(texts)
     found, written = [], texts.to_list()
-    for row, post, start, length in zip(
-        rows, posts.searchsorted(rows), starts - corpus.starts(rows), lengths, strict=True
-    ):
-        words, offset = slice(edges[post], edges[post + 1]), int(corpus.starts(np.array([row]))[0])
+    places = zip(
+        posts.searchsorted(rows), corpus.starts(rows).tolist(), starts.tolist(), lengths.tolist(), strict=True
+    )
+    for post, offset, start, length in places:
+        words = slice(edges[post], edges[post + 1])
         reader = _Post(corpus, written[post], begins[words], ends[words], offset)
-        found.append(reader.around(int(start), int(start + length)))
+        found.append(reader.around(start - offset, start - offset + length))
     return found
 
 
@@ -65,7 +56,7 @@ class _Post:
     def __init__(self, corpus: Corpus, text: str, begins: Ints, ends: Ints, offset: int) -> None:
         self._corpus, self._text, self._begins, self._ends, self._offset = corpus, text, begins, ends, offset
 
-    def around(self, start: int, stop: int) -> str:
+    def around(self, start: int, stop: int) -> dict[str, Any]:
         """The words from `start` up to `stop`, with more of their sentence on both sides."""
         first, last = start, stop
         while first > start - _BEFORE and self._joins(first):
@@ -80,12 +71,13 @@ class _Post:
         while first < start and self._word(first).startswith("@"):
             first += 1
         if (first, last) == (start, stop):
-            return ""
-        text = self._word(first) + "".join(
-            self._gap(each) + self._word(each) for each in range(first + 1, last)
-        )
-        text = re.sub(rf"{SOMEONE}(?:\W*{SOMEONE})+", SOMEONE, " ".join(text.split()))
-        return f"{opening} {text} {closing}".strip()
+            return {}
+        lead, word, whole = (f"{opening} {self._written(first, end)}".lstrip() for end in (start, stop, last))
+        return {"sample": f"{whole} {closing}".rstrip(), "focus": (len(lead), len(word))}
+
+    def _written(self, first: int, stop: int) -> str:
+        text = "".join(self._gap(each) * (each > first) + self._word(each) for each in range(first, stop))
+        return re.sub(rf"{SOMEONE}(?:\W*{SOMEONE})+", SOMEONE, " ".join(text.split()))
 
     def _joins(self, word: int) -> bool:
         """Whether a word goes on from the one before it, with no link between them."""

@@ -25,9 +25,10 @@ export function actionAddress(branch, action) {
   const query = new URL(location.href).searchParams;
   const [words, path] = [branch.dataset.text, branch.dataset.path].map((each) => each.replace(/[*|]/g, " "));
   const place = { before: null, after: null, skip_before: null, skip_after: null };
+  const family = branch.dataset.words;
   if (action === "root") return addressWith({ ...place, q: words });
   const joined = (keyword) => (sideOf(branch.dataset.node) === "after" ? `${keyword} ${path}` : `${path} ${keyword}`);
-  const unwanted = action === "word" ? words : query.get("q").split("|").map(joined).join("|");
+  const unwanted = family ?? (action === "word" ? words : query.get("q").split("|").map(joined).join("|"));
   return addressWith({ ...(branch.ariaCurrent ? place : {}), exclude: [...query.getAll("exclude"), unwanted] });
 }
 
@@ -53,6 +54,8 @@ function point(branch) {
     .map((each) => `${each.dataset.text.slice(0, 30)}\u00a0${counts.get(each.dataset.node)}`);
   const others = card.querySelector(".card-others");
   others.textContent = listed.length ? `${others.dataset[side === "after" ? "before" : "after"]} ${listed.join(" · ")}` : "";
+  // A gist's branch is its words, so there is only one thing to leave out.
+  card.querySelector("[data-action=exclude]").hidden = "words" in branch.dataset;
   for (const link of card.querySelectorAll("[data-action]")) link.href = actionAddress(branch, link.dataset.action);
 
   const label = branch.querySelector(".wt-target").getBoundingClientRect();

@@ -1,5 +1,5 @@
 // Choosing dates by dragging across the timeline, or with Shift and the arrows. One bar alone is a plain link.
-import { addressWith, hrefOf, visit } from "./navigate.js";
+import { hrefOf, visit } from "./navigate.js";
 
 const bars = () => [...document.querySelectorAll("#timeline .wt-bar")];
 let anchor = null;
@@ -13,8 +13,11 @@ function brush(to) {
 function choose() {
   const brushed = bars().filter((bar) => bar.matches(".brushed"));
   anchor = null;
-  const bound = (bar, name) => new URL(hrefOf(bar), location.href).searchParams.get(name);
-  if (brushed.length) visit(addressWith({ since: bound(brushed[0], "since"), until: bound(brushed.at(-1), "until") }));
+  if (brushed.length) {
+    const [first, last] = [brushed[0], brushed.at(-1)].map((bar) => new URL(hrefOf(bar), location.href));
+    first.searchParams.set("until", last.searchParams.get("until"));
+    visit(first);
+  }
   return brushed.length > 0;
 }
 

@@ -57,6 +57,8 @@ export async function refresh() {
   const keys = [...document.querySelectorAll("#tree [data-node]")].slice(0, 300).map((each) => each.dataset.key);
   const url = new URL(location.href);
   if (keys.length) url.searchParams.set("keep", keys.join("."));
+  // Once a growing tree has turned into a gist, it stays one.
+  if (document.querySelector("#tree[data-gist]")) url.searchParams.set("gist", "1");
   const answer = await ask(url, { cache: "no-store", headers: etag ? { "If-None-Match": etag } : {} });
   // A link that is replaced between the press and the release gets no click.
   if (answer === "overtaken" || !answer?.ok || pressed) return false;

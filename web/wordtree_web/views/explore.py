@@ -51,10 +51,12 @@ def page() -> str:
     return render_template(
         "explore.html",
         **shown,
+        search=search,
+        accounts=overview.accounts(search),
         tree=_tree(search),
         lines=_lines(search, Listing.pick(options)),
         timeline=overview.timeline(search),
-        command=controls.command(query, asked.dataset().inputs, options | {"locale": say.locale}),
+        command=controls.command(search.query, asked.dataset().inputs, options | {"locale": say.locale}),
     )
 
 
@@ -77,6 +79,7 @@ def _tree(search: Search) -> dict[str, Any]:
         "svg": Markup(tree_svg(graph, Look(locale=say.locale), branches.attributes)),
         "facts": facts_of(totals | {"conditions": {"count_copies": query.counting.count_copies}}, say),
         "scheme": scheme.name,
+        "is_gist": totals["is_gist"],
         "legend": overview.legend(scheme, totals[scheme.name]),
         "right_to_left": totals["right_to_left"],
         "links": totals.get("links", []),

@@ -30,7 +30,7 @@ def page(view: str) -> tuple[str, int]:
     }
     status = 200
     try:
-        shown["chips"] = controls.chips(say)
+        shown |= {"chips": controls.chips(say), "gist": asked.query().counting.gist}
         if view != "compare" or len(keywords) > 1 or given.keys() & {"by", "period", "split"}:
             shown["article"] = _analysis(view).to_article(asked.tree_link)
     except NoHitsError as error:

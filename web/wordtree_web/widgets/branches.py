@@ -1,9 +1,10 @@
 """What makes a tree in a page come alive: where each branch leads, and what it says to scripts and readers."""
 
+import re
 import zlib
 from typing import TYPE_CHECKING, Any
 
-from wordtree.api.browsing import sides_of
+from wordtree.api.browsing import joint_of, sides_of
 from wordtree.draw.captions import rest_of, summary_of
 from wordtree.languages.translator import Translator
 from wordtree.options.query import Query
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # A branch is known by its first words, so a long sentence need not all go into the address.
 _LONGEST_STEP = 120
+# So many of a family's wordings fit in one keyword.
+_MOST_WORDS = 20
 
 
 class Branches:
@@ -29,9 +32,13 @@ class Branches:
             if len(node["text"]) > _LONGEST_STEP and not graph[child]:
                 words = words[:8] if len(words) > 8 else [node["text"][::outwards][:20][::outwards]]
             self._parents[child] = parent
-            self._paths[child] = " ".join([self._paths[parent], *words][::outwards]).strip()
-            # The same from one drawing to the next, even when a merged phrase comes apart.
-            first = f"{node['side']} {self._paths[parent]} {words[0]}".casefold()
+            steps = [self._paths[parent], " ".join(words[::outwards])][::outwards]
+            self._paths[child] = joint_of(graph).join(filter(None, steps))
+            # The same from one drawing to the next, even when a phrase comes apart or a family is worded anew.
+            place = (
+                (self._keys[parent], node["family"]) if "family" in node else (self._paths[parent], words[0])
+            )
+            first = " ".join([node["side"], *place]).casefold()
             self._keys[child] = f"{zlib.crc32(first.encode()):x}"
 
     def keep_order(self, keys: list[str], *, by_count: bool) -> None:
@@ -54,8 +61,6 @@ class Branches:
 
     def attributes(self, name: str, is_note: bool) -> dict[str, Any]:
         graph, node = self._graph, self._graph.nodes[name]
-        side = node["side"]
-        chosen = side in graph.graph["conditions"] and self._parents.get(name) == side
         if is_note:
             marks = {"data-key": f"{self._keys[name]}+", "data-parent": name}
             if not node["hidden"]:
@@ -64,17 +69,30 @@ class Branches:
             href = self._link(name, skip if skip < node["forks"] else 0)
             return marks | {"href": href, "aria-label": f"{rest_of(node, self._say)} ({self._phrase(name)})"}
         summary = summary_of(node, graph.graph, self._say)
+        return (
+            {
+                "href": self._link(name),
+                "aria-label": f"{self._phrase(name)}: {summary}",
+                "data-node": name,
+                "data-parent": self._parents[name],
+                "data-key": self._keys[name],
+                "data-text": node["text"][:300],
+                "data-path": self._paths[name][:600],
+                "data-count": node["count"],
+                "data-summary": summary,
+            }
+            | self._gist_attributes(node)
+            | ({"aria-current": "true"} if "is_chosen" in node else {})
+        )
+
+    def _gist_attributes(self, node: dict[str, Any]) -> dict[str, str]:
+        if "words" not in node:
+            return {}
         return {
-            "href": self._link(name),
-            "aria-label": f"{self._phrase(name)}: {summary}",
-            "data-node": name,
-            "data-parent": self._parents[name],
-            "data-key": self._keys[name],
-            "data-text": node["text"][:300],
-            "data-path": self._paths[name][:600],
-            "data-count": node["count"],
-            "data-summary": summary,
-        } | ({"aria-current": "true"} if chosen else {})
+            "data-words": "|".join(
+                re.sub(r"[*|]", " ", each) for each in [node["text"], *node["words"]][:_MOST_WORDS]
+            )
+        }
 
     def _link(self, name: str, skip: int = 0) -> str:
         return asked.link_to(self._query.on_branch(self._graph.nodes[name]["side"], self._paths[name], skip))
@@ -82,4 +100,4 @@ class Branches:
     def _phrase(self, name: str) -> str:
         side = self._graph.nodes[name]["side"]
         parts = [self._graph.nodes[side]["text"], self._paths[name]]
-        return " ".join(parts if side == "after" else parts[::-1]).strip()
+        return joint_of(self._graph).join(filter(None, parts if side == "after" else parts[::-1]))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from wordtree.api.browsing import Facets
+from wordtree.api.browsing import STEP, Facets
 from wordtree.languages.translator import Translator
 from wordtree.options import Labelling, Look, Option, ReadOptions
 from wordtree.options.query import GROUPS, PLACE, Query, caption
@@ -70,13 +70,16 @@ def chips(say: Translator) -> list[tuple[str, str]]:
 
 
 def trail(query: Query, side: str) -> list[tuple[str, str]]:
-    """Each word of the chosen branch on one side, in reading order, and the address of the branch up to it."""
-    words = query.conditions.get(side, "").split()
+    """Each step of the chosen branch on one side, in reading order, and the address of the branch up to it."""
+    joint = f" {STEP} " if query.counting.gist else " "
+    words = [
+        each.strip() for each in query.conditions.get(side, "").split(joint.strip() or None) if each.strip()
+    ]
     return [
         (
             word,
             asked.link_to(
-                query.on_branch(side, " ".join(words[: place + 1] if side == "after" else words[place:]))
+                query.on_branch(side, joint.join(words[: place + 1] if side == "after" else words[place:]))
             ),
         )
         for place, word in enumerate(words[:_LONGEST_TRAIL])

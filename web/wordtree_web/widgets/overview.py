@@ -52,8 +52,23 @@ def _suggestion(term: Term, scheme: Scheme) -> dict[str, Any]:
     return {"keyword": term.text, "posts": term.posts, "bar": Markup(bar), "sign": sign}
 
 
+def accounts(search: Search) -> list[dict[str, Any]]:
+    say = asked.translator()
+    return [
+        {
+            "name": each.name,
+            "posts": say.number(each.posts),
+            "share": say.share(each.share, 1),
+            "only": asked.link_to(search.narrowed(author=each.name)),
+            "without": asked.link_to(search.query.toggled("exclude_author", each.name)),
+        }
+        for each in search.accounts(_TERMS)
+    ]
+
+
 def timeline(search: Search) -> dict[str, Any] | None:
-    say, found = asked.translator(), search.timeline(_BARS)
+    say, undated = asked.translator(), search.undated()
+    found = undated.timeline(_BARS)
     if found is None or len(found.buckets) < 2:
         return None
     (first, last), canvas = search.span(), Canvas()
@@ -62,7 +77,7 @@ def timeline(search: Search) -> dict[str, Any] | None:
         found,
         *_TIMELINE_SIZE,
         say,
-        lambda bucket: asked.link_to(search.query.where(**bucket.filters)),
+        lambda bucket: asked.link_to(undated.narrowed(**bucket.filters)),
     )
     heading = say("Posts over time.")
     return {

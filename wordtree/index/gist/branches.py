@@ -34,7 +34,7 @@ class Steps(NamedTuple):
     units: Ints
     families: Ints
 
-    def only(self, kept: Mask | slice) -> "Steps":
+    def only(self, kept: Mask | Ints | slice) -> "Steps":
         return Steps(*(each[kept] for each in self))
 
 
@@ -69,6 +69,17 @@ class Gist:
         read = self._read
         first = read.units.first[steps.units]
         return first - read.first[steps.hits], read.units.last[steps.units] - first + 1
+
+    def beside(self, steps: Steps, reach: int) -> tuple[Ints, Ints]:
+        """The families of so many units on each side of each step, and how many words away they are.
+
+        Beyond the post, the distance is 0.
+        """
+        read, offsets = self._read, np.r_[-reach:0, 1 : reach + 1]
+        near = steps.units[:, None] + offsets
+        is_inside = (near >= read.limits[-1][steps.hits, None]) & (near <= read.limits[1][steps.hits, None])
+        near = np.where(is_inside, near, steps.units[:, None])
+        return read.units.family[near], abs(read.units.first[near] - read.units.first[steps.units, None])
 
     def nearest(self, direction: int) -> Ints:
         """How many words from the keyword each hit's first unit ends, or 0 if it has none."""
@@ -132,10 +143,10 @@ def _choose(families: Ints, owner: Ints, hits: int, weights: Weights) -> Ints:
     starts = run_starts(families)
     edges, sizes = np.append(starts, len(families)), np.diff(starts, append=len(families))
     weights = weights[families[starts]]
-    is_left = np.ones(hits, bool)
-    main = np.fromiter(islice(_covering(edges, owner, weights, is_left), _MAIN), int)
+    told = np.zeros(hits)
+    main = np.fromiter(islice(_covering(edges, owner, weights, told), _MAIN), int)
     # The rest go by how many of the hits that are left have them.
-    worth = np.diff(bounds(is_left[owner])[edges]) * weights
+    worth = np.diff(bounds(told[owner] == 0)[edges]) * weights
     # A hit with several main families goes to the one that says most, which keeps a branch to one subject.
     worth[main] = hits + weights[main] ** 2 * sizes[main] ** 0.3
     order = np.argsort(-worth, kind="stable")
@@ -146,22 +157,24 @@ def _choose(families: Ints, owner: Ints, hits: int, weights: Weights) -> Ints:
     return np.sort(taken[taken >= 0])
 
 
-def _covering(edges: Ints, owner: Ints, weights: Weights, is_left: Mask) -> Iterator[int]:
-    """The families that each tell most about the hits that earlier ones left, while two or more share one."""
+def _covering(edges: Ints, owner: Ints, weights: Weights, told: Weights) -> Iterator[int]:
+    """The families that each add most to what earlier ones have `told` of the hits, while two or more gain."""
     sizes = np.diff(edges)
     shared = np.flatnonzero(sizes > 1)
-    waiting = list(zip((-sizes * weights)[shared].tolist(), shared.tolist(), strict=True))
+    waiting = list(zip((-sizes * weights)[shared].round(6).tolist(), shared.tolist(), strict=True))
     heapq.heapify(waiting)
     while waiting:
         promised, family = heapq.heappop(waiting)
         own = owner[edges[family] : edges[family + 1]]
-        count = np.count_nonzero(is_left[own])
-        if count < 2:
+        own = own[told[own] < weights[family]]
+        if len(own) < 2:
             continue
-        if -count * weights[family] > promised:
-            heapq.heappush(waiting, (-count * weights[family], family))
+        # Rounded, because the order of the hits would otherwise decide ties.
+        gain = round(float(len(own) * weights[family] - told[own].sum()), 6)
+        if -gain > promised:
+            heapq.heappush(waiting, (-gain, family))
         else:
-            is_left[own] = False
+            told[own] = weights[family]
             yield family
 
 
@@ -185,14 +198,14 @@ class _Read:
             -1: units.last.searchsorted(self.first),
         }
         """For each direction and hit, the unit after which that side's own begin."""
-        self._limits = {
+        self.limits = {
             1: units.last.searchsorted(vocabulary.edges[post + 1]) - 1,
             -1: units.last.searchsorted(vocabulary.edges[post]),
         }
 
     def beyond(self, hits: Ints, at: Ints, direction: int) -> tuple[Ints, Ints]:
         """The first unit past one in each hit's post, and how many there are from it on."""
-        return at + direction, (self._limits[direction][hits] - at) * direction
+        return at + direction, (self.limits[direction][hits] - at) * direction
 
     def families_spelt(self, keys: tuple[str, ...]) -> Ints:
         units, vocabulary = self.units, self._vocabulary

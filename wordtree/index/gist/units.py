@@ -16,6 +16,7 @@ NONE = -1
 _FEWEST_USES, _FIXED = 3, 0.5
 # Or for half that share, if the rarer is hardly seen without the other.
 _BOUND = 0.85
+_WORDING = 0.45
 _NEGATION_REACH = 4
 
 
@@ -40,16 +41,18 @@ def find_units(index: Index, vocabulary: Vocabulary, plain: Ints, names: pl.Seri
     goes_on: Mask = index.break_after.take(vocabulary.positions) == NO_BREAK
     is_unit = (vocabulary.is_content & usable[plain]).take(vocabulary.words)
 
-    opens, closes = _phrases(vocabulary, plain, families, is_unit, goes_on, usable)
+    opens, closes, heads = _phrases(vocabulary, plain, families, is_unit, goes_on, usable)
     last = np.arange(len(families))
     last[opens] = closes
     is_unit[opens], is_unit[closes] = True, False
     first = np.flatnonzero(is_unit)
     last = last[first]
-    second = np.where(last > first, families[last], NONE)
+    one, other = families.copy(), np.full(len(families), NONE)
+    one[opens] = np.where(heads == NONE, families[opens], heads)
+    other[opens] = np.where(heads == NONE, families[closes], NONE)
 
     start = _negated_from(vocabulary, first, np.append(-1, last[:-1])[: len(last)], goes_on)
-    codes = (families[first] * (len(names) + 1) + second + 1) * 2 + (start < first)
+    codes = (one[first] * (len(names) + 1) + other[first] + 1) * 2 + (start < first)
     distinct, _ = tally(codes)
     parts = np.stack(np.divmod(distinct // 2, len(names) + 1), axis=1) - [0, 1]
     is_negated = distinct % 2 == 1
@@ -61,8 +64,8 @@ def find_units(index: Index, vocabulary: Vocabulary, plain: Ints, names: pl.Seri
 
 def _phrases(
     vocabulary: Vocabulary, plain: Ints, families: Ints, is_unit: Mask, goes_on: Mask, usable: Mask
-) -> tuple[Ints, Ints]:
-    """The first and last place of each use of a fixed phrase."""
+) -> tuple[Ints, Ints, Ints]:
+    """The first and last place of each use of a fixed phrase, and the word's family that it is in, if any."""
     known = [languages()[code].gist for code in vocabulary.languages]
     count, places = len(usable), np.flatnonzero(is_unit)
     one, other = places[:-1], places[1:]
@@ -75,19 +78,26 @@ def _phrases(
     uses = np.bincount(families[places], minlength=count)
     rarer, commoner = np.sort([uses[distinct // count], uses[distinct % count]], axis=0)
     is_bound = (times >= _FIXED * commoner) | ((times >= _BOUND * rarer) & (times >= _FIXED / 2 * commoner))
-    is_fixed = np.isin(pairs, distinct[(times >= _FEWEST_USES) & is_bound])
+    # "West Africa" is a wording of "Africa", where "West" has no other use. "New York" is not one of "new".
+    head = np.where(uses[distinct // count] == commoner, distinct // count, distinct % count)
+    is_wording = (times >= _BOUND * rarer) & (times >= _WORDING * commoner)
+    head[~is_wording | np.isin(head, plain[vocabulary.is_vague])] = NONE
+    which = distinct.searchsorted(pairs)
+    is_fixed = ((times >= _FEWEST_USES) & is_bound)[which]
 
     closes = np.zeros(len(families), np.int64)
-    closes[one[is_fixed]] = other[is_fixed]
+    heads = np.full(len(families), NONE)
+    closes[one[is_fixed]], heads[one[is_fixed]] = other[is_fixed], head[which[is_fixed]]
     listed = _listed(vocabulary, plain, [phrase for each in known for phrase in each.phrases], goes_on)
     listed = listed[usable[families[listed]] & usable[families[listed + 1]]]
-    closes[listed] = listed + 1
+    closes[listed], heads[listed] = listed + 1, NONE
     opens = np.flatnonzero(closes)
     closes = closes[opens]
     # Of phrases that overlap in a chain, every other one is taken.
     chains = run_starts(np.cumsum(opens > np.append(-1, closes[:-1])[: len(opens)]))
     along = np.arange(len(opens)) - np.repeat(chains, np.diff(chains, append=len(opens)))
-    return opens[along % 2 == 0], closes[along % 2 == 0]
+    opens, closes = opens[along % 2 == 0], closes[along % 2 == 0]
+    return opens, closes, heads[opens]
 
 
 def _listed(vocabulary: Vocabulary, plain: Ints, phrases: list[str], goes_on: Mask) -> Ints:

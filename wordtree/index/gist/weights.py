@@ -12,7 +12,7 @@ from wordtree.index.index import Index
 Weights = NDArray[np.float64]
 
 # A word that this share of the other posts have is worth half as much as one that none have.
-_COMMON = 0.13
+_COMMON, _STEEPNESS = 0.15, 3
 # So few other posts are no evidence of what is common.
 _FEW_POSTS = 50
 _VAGUE = 0.45
@@ -60,7 +60,7 @@ def weights_of(
         here = np.bincount(plain.take(vocabulary.words), minlength=count) / (len(vocabulary.edges) - 1)
         # Common elsewhere matters less for a word that is commoner still here.
         usual *= np.sqrt(np.minimum(usual / here, 2))
-        rarity /= 1 + (usual / _COMMON) ** 2
+        rarity /= 1 + (usual / _COMMON) ** _STEEPNESS
 
     is_vague = np.ones(count, bool)
     is_short = vocabulary.keys.str.contains("^[a-z0-9]{1,2}$").to_numpy()

@@ -78,7 +78,7 @@ def trends_document(
     if profile.name:
         caption = say("Likelier within {n} words of the keyword than elsewhere.", n=WINDOW)
         lists += [figures.terms(say("Collocates"), caption, figures.term_lines(near)), _alike(figures, alike)]
-    lists += figures.hashtags()
+    lists += [*figures.hashtags(), *figures.accounts()]
     topics = [figures.topics(profile.topics)] if profile.depth.topics else []
     if profile.name:
         blocks += [*rows_of(lists, 3), Row([*topics, figures.sentiment()], 2)]

@@ -54,15 +54,20 @@ class Figures:
 
     def href(self, query: Query | None = None, /, **filters: Any) -> str | None:
         """That of these posts, or of another query, under more filters."""
-        return self.link((query or self.profile.query).narrowed(**filters)) if self.link else None
+        if not self.link:
+            return None
+        if query:
+            return self.link(query.narrowed(**filters))
+        return self.link(self.profile.selection.narrowed(self.profile.tree_query, **filters))
 
     def href_within(self, keyword: str, **filters: Any) -> str | None:
         """Another keyword, among these posts."""
-        return self.href(self.profile.query.within_posts(keyword), **filters) if self.link else None
+        has_copies = bool(len(self.profile.selection.folds.copies))
+        return self.href(self.profile.query.within_posts(keyword, has_copies=has_copies), **filters)
 
     def href_of_branch(self, side: str, words: str) -> str | None:
         """A branch that goes through a hidden handle cannot be named, so it leads to the whole tree."""
-        return self.href() if SOMEONE in words else self.href(self.profile.query.on_branch(side, words))
+        return self.href() if SOMEONE in words else self.href(self.profile.tree_query.on_branch(side, words))
 
     def sentiment(self) -> Figure:
         say, counts, net = self.say, self.profile.mix["sentiment"], self.profile.net
@@ -146,6 +151,32 @@ class Figures:
         lines = self.term_lines(self.profile.top.hashtags)
         caption = self.say("By TF-IDF, with the number of posts.")
         return [self.terms(self.say("Hashtags"), caption, lines)] if lines else []
+
+    def accounts(self) -> list[Figure]:
+        """A page names them, as its lines do. Elsewhere they are numbered, unless names were asked for."""
+        say, accounts = self.say, self.profile.accounts
+        is_named = self.profile.wanted.handles or bool(self.link)
+        lines = [
+            replace(
+                self._line(
+                    clipped(each.name) if is_named else say("Account {n}", n=place),
+                    f"{say.number(each.posts)} · {percent(each.share, say)}",
+                    each.posts,
+                    each.mix,
+                ),
+                href=self.href(author=each.name),
+            )
+            for place, each in enumerate(accounts, 1)
+        ]
+        caption = say("The accounts with the most posts, and their share of all.")
+        caption += "" if is_named else " " + say("--show-authors names them.")
+        query = self.profile.query
+        more = [
+            (say("Leave out {name}", name=clipped(each.name, 24)), href)
+            for each in accounts
+            if (href := self.href(query.toggled("exclude_author", each.name)))
+        ]
+        return [replace(self.terms(say("Who is talking"), caption, lines), more=more)] if lines else []
 
     def hot(self, *, only_significant: bool) -> Figure:
         say, hot, title = self.say, self.profile.hot, self.say("Hot terms")

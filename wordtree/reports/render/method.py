@@ -99,7 +99,10 @@ def _copies(profiles: Sequence[Profile], origin: Origin, say: Translator) -> str
             "Every repost and copy is counted. That shows reach, and makes intervals look narrower than they are."
         )
     counts = _each(profiles, [say.number(each.selection.copies) for each in profiles], say)
-    return f"{say('Reposts, and repeats of six words or more, count once. Not counted:')} {counts}"
+    rule = say(
+        "Reposts count once, and so do repeats of six words or more, even with a tag added or the end cut off."
+    )
+    return f"{rule} {say('Not counted:')} {counts}"
 
 
 def _model(profiles: Sequence[Profile], say: Translator) -> str:
