@@ -23,7 +23,7 @@ def keywords_of(path, seed):
 def report(job, ours, theirs, target):
     verdict = "met" if theirs / ours >= target else "missed"
     print(
-        f"| {job} | {theirs:.3g} s | {ours:.3g} s | {theirs / ours:.1f}x | {target}x, {verdict} |", flush=True
+        f"| {job} | {theirs:.3g} s | {ours:.3g} s | {theirs / ours:.3g}x | {target}x, {verdict} |", flush=True
     )
 
 
@@ -66,6 +66,9 @@ def main():
         ours = median(seconds(server.get, "/tree.svg", q=keyword) for keyword in keywords)
         common = median(seconds(server.get, "/tree.svg", q=commonest) for _ in range(5))
         memory = server.megabytes()
+        server.get("/tree.svg", q="warm", gist=1)
+        gist = median(seconds(server.get, "/tree.svg", q=keyword, gist=1) for keyword in keywords)
+    report("A gist over HTTP, beside our exact tree", gist, ours, 0.4)
     report(
         "A new keyword over HTTP, median",
         ours,

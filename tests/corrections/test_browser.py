@@ -59,7 +59,7 @@ def test_keys_label_explain_and_undo_and_the_tree_follows(page, serve, app, tmp_
     for key in ("ArrowDown", "w", "2", "1"):
         page.keyboard.press(key)
     expect(page.locator("#legend-negative")).to_contain_text("50%")
-    expect(page.locator("#tree text.f-negative").first).to_contain_text("wonderful")
+    expect(page.locator("#tree a:has(rect.f-negative)")).to_contain_text("wonderful")
     expect(page.locator(".why .said .ink-positive")).to_contain_text(["wonderful"])
     expect(page.locator(".kwic").nth(1)).to_be_focused()
     page.keyboard.press("u")

@@ -90,4 +90,5 @@ def test_the_live_tree_is_the_tree_of_the_same_events(monkeypatch, batches, eras
             == tree_of(whole)
             == tree_of(wordtree.load(collection.path))
         )
-        assert tree_of(Posts(monitor.recorder.corpus), count_copies=True) == tree_of(whole, count_copies=True)
+        for options in ({"count_copies": True}, {"gist": True}):
+            assert tree_of(Posts(monitor.recorder.corpus), **options) == tree_of(whole, **options)

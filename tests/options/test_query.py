@@ -32,7 +32,7 @@ POSTS = [
 
 
 def values(default, declared):
-    if isinstance(default, bool):
+    if isinstance(default, bool) or declared.opposite:
         return st.booleans()
     one = st.sampled_from(declared.choices) if declared.choices else WORDS
     one = st.integers(*declared.limits) if declared.limits else one
@@ -56,10 +56,13 @@ def test_a_query_comes_back_from_its_address_and_from_its_command(query):
     assert Query.from_address(query.address()) == query
     draw = cli.get_command(click.Context(cli), "draw")
     flags = draw.make_context("draw", [*query.flags(), "--", query.keyword, "a.csv"]).params
-    assert Query.of(flags["keyword"], {name: each for name, each in flags.items() if each}) == query
+    assert (
+        Query.of(flags["keyword"], {name: each for name, each in flags.items() if each or each is False})
+        == query
+    )
 
 
-@pytest.mark.parametrize("name", sorted(set(CONDITIONS) - {"tz", "count_copies"}))
+@pytest.mark.parametrize("name", sorted(set(CONDITIONS) - {"tz", "count_copies", "gist"}))
 def test_every_condition_has_a_caption_in_each_language(name):
     default, declared = DECLARED[name]
     value = (

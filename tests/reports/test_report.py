@@ -90,8 +90,20 @@ def test_a_reader_is_warned_of_one_loud_account_and_of_unscored_posts(labelled):
     ]
 
 
+def test_a_report_opens_on_the_gist_where_that_tells_more(tram):
+    report = tram.report("tram", show_authors=True)
+    assert b"steps over words" in report.to_bytes("html")
+    assert b"steps over words" not in tram.report("tram", gist=False).to_bytes("html")
+    assert b"steps over words" in tram.compare("tram", "bus").to_bytes("svg")
+    for each in report.to_dict()["keywords"][0]["typical"]:
+        before, _, after = (part.strip(" …") for part in each["branch"].partition("tram"))
+        lines = tram.kwic("tram", gist=True, before=before, after=after)
+        assert each["text"] in lines.table["text"]
+        assert each["hits"] == len(lines)
+
+
 def test_typical_posts_are_real_and_on_their_branch(tram, tram_table):
-    typical = tram.report("tram", show_authors=True).to_dict()["keywords"][0]["typical"]
+    typical = tram.report("tram", show_authors=True, gist=False).to_dict()["keywords"][0]["typical"]
     assert len({each["text"] for each in typical}) == 6
     for each in typical:
         assert each["text"] in tram_table["text"]

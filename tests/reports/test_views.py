@@ -1,5 +1,6 @@
 import html
 import re
+from urllib.parse import unquote
 
 import pytest
 
@@ -48,7 +49,9 @@ def test_every_link_of_a_report_finds_a_tree(client):
     links = {html.unescape(href) for href in re.findall(r'href="/(\?[^"]+)"', article)}
     assert len(links) > 30
     assert [
-        link for link in links if "lang=en" not in link or client.get(f"/api/tree{link}").status_code != 200
+        link
+        for link in links
+        if "lang=en" not in unquote(link) or client.get(f"/api/tree{link}").status_code != 200
     ] == []
 
 

@@ -1,5 +1,6 @@
 """The page, in Chromium."""
 
+import re
 import shlex
 import threading
 from pathlib import Path
@@ -37,10 +38,15 @@ def test_from_the_start_to_the_posts_behind_a_branch_and_back(page, site, trams)
     page.evaluate("window.neverReloaded = true")
     page.locator(".suggestions a", has_text="tram").first.click()
     expect_hits(page, trams.kwic("tram").total)
+    page.get_by_role("link", name="Exact words").click()
+    choose(page, "was")
+    expect_hits(page, trams.kwic("tram", after="was").total)
+    page.go_back()
+    expect_hits(page, trams.kwic("tram").total)
     choose(page, "late")
     late = trams.kwic("tram", after="was late")
     expect(page.locator("#lines-heading")).to_have_text(f"Lines 1–{late.total} of {late.total}")
-    assert query(page) == {"q": "tram", "after": "was late"}
+    assert query(page) == {"q": "tram", "gist": "0", "after": "was late"}
     assert [text.strip()[:8].lower() for text in page.locator(".kwic .after").all_inner_texts()] == [
         "was late"
     ] * late.total
@@ -52,8 +58,8 @@ def test_from_the_start_to_the_posts_behind_a_branch_and_back(page, site, trams)
     expect_hits(page, trams.kwic("tram", after="was").total)
     page.go_back()
     expect_hits(page, late.total)
-    page.go_back()
-    page.go_back()
+    for _ in range(3):
+        page.go_back()
     expect(page.locator(".suggestions")).to_be_visible()
     page.go_forward()
     expect_hits(page, trams.kwic("tram").total)
@@ -138,7 +144,7 @@ def test_filters_the_timeline_and_muting(page, site, trams):
     page.get_by_role("button", name="Apply").click()
     wanted |= {"where": "topic=tram", "statements": "1"}
     expect_hits(page, trams.kwic("tram", **wanted).total)
-    assert query(page) == {"q": "tram"} | wanted
+    assert query(page) == {"q": "tram", "gist": "1"} | wanted
 
     page.get_by_role("link", name="Remove: only negative").click()
     expect_hits(page, trams.kwic("tram", **wanted | {"sentiment": None}).total)
@@ -210,8 +216,38 @@ def test_files_can_be_chosen_or_dropped_and_text_pasted(page, site, samples, cap
     expect_hits(page, 2)
 
 
+def test_a_gist_opens_first_and_each_number_leads_to_its_posts(page, site, trams, axe):
+    page.goto(f"{site}/?q=tram")
+    expect(page.get_by_role("link", name="Gist")).to_have_attribute("aria-current", "true")
+    assert not axe(page)
+    count = int(branch(page, "late").get_attribute("data-count"))
+    choose(page, "late")
+    expect_hits(page, count)
+    assert query(page) == {"q": "tram", "gist": "1", "after": "late"}
+    page.click("#export-summary")
+    expect(page.locator("#command")).to_contain_text("--gist --after late")
+    page.keyboard.press("Escape")
+
+    bar = page.locator("#timeline .wt-bar").last
+    posts = int(re.search(r"(\d+) posts?", bar.locator("title").text_content())[1])
+    bar.locator(".wt-target").click()
+    expect(page.locator("#facts")).to_contain_text(f" in {posts} post")
+
+    page.goto(f"{site}/?q=tram")
+    page.click("#accounts-summary")
+    row = page.locator("#accounts tr").first
+    posts = int(row.locator("td").first.inner_text())
+    row.get_by_role("link").first.click()
+    expect(page.locator("#facts")).to_contain_text(f" in {posts} posts")
+    page.go_back()
+    page.click("#accounts-summary")
+    name = row.locator("th").inner_text()
+    row.get_by_role("link").last.click()
+    expect_hits(page, trams.kwic("tram", exclude_author=name).total)
+
+
 def test_the_keyboard_path(page, site, trams):
-    page.goto(site)
+    page.goto(f"{site}/?gist=0")
     page.keyboard.press("/")
     page.keyboard.type("tram")
     page.keyboard.press("Enter")
@@ -320,6 +356,7 @@ def test_without_scripts_the_tree_and_its_links_work(browser, site, trams):
         page.goto(site)
         page.fill("#q", "tram")
         page.get_by_role("button", name="Buscar").click()
+        page.get_by_role("link", name="Palavras exatas").click()
         choose(page, "was")
         expect(page.locator("#facts")).to_contain_text(f"{trams.kwic('tram', after='was').total} ocorrências")
         expect(page.get_by_role("button", name="Ajustar")).to_be_hidden()

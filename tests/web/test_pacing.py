@@ -171,6 +171,7 @@ def test_each_long_stage_has_checkpoints(trams):
     assert stages(lambda: trams.kwic("tram").to_bytes("csv")) == {"concordance"}
     assert stages(lambda: trams.report("tram", rows=40).to_bytes("pdf")) == {
         "result",
+        "branches",
         "grow",
         "graph",
         "layout",
