@@ -141,28 +141,7 @@ def test_the_order_of_reading_and_the_way_of_indexing_have_no_say(samples):
 
 
 def test_the_command_mentions_the_gist_only_where_it_would_help(command, tmp_path):
-    fillers = [
-        "i",
-        "we",
-        "you",
-        "they",
-        "he",
-        "she",
-        "it",
-        "so",
-        "and",
-        "but",
-        "as",
-        "if",
-        "or",
-        "for",
-        "to",
-        "of",
-        "in",
-        "on",
-        "at",
-        "by",
-    ]
+    fillers = ["i", "we", "you", "they", "it", "so", "and", "but", "as", "if", "or", "for", "to", "of"]
     rng = random.Random(1)
     lines = [f"tram {' '.join(rng.sample(fillers, 4))} {rng.choice(['bag', 'seat'])}" for _ in range(300)]
     (tmp_path / "many.txt").write_text("\n".join(lines))

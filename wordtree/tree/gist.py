@@ -12,7 +12,7 @@ from wordtree.common.arrays import Ints, run_starts, tally
 from wordtree.index.gist import STEP, Path, Steps
 from wordtree.index.hits import Hits
 from wordtree.tree.grow import Branch, Side
-from wordtree.tree.quotations import quotations, wholeness
+from wordtree.tree.quotations import wholeness
 from wordtree.tree.wording import commonest
 
 # A first child with this share of its parent is part of what the parent says, as "lost" is of "bag".
@@ -63,8 +63,8 @@ class GistSide(Side[Family]):
         return {"text": text, "words": words, "path": branch.path, "family": self._gist.name(branch.path[-1])}
 
     def samples(self, leaves: list[Family], labels: NDArray[np.uint8]) -> list[dict[str, Any]]:
-        uses = np.array([self._typical(leaf, labels[leaf.hits]) for leaf in leaves], int).reshape(-1, 3)
-        return quotations(self.hits.corpus, *uses.T)
+        """The `use` that `quotations` is to quote. Reading the posts of both sides at once takes half the time."""
+        return [{"use": self._typical(leaf, labels[leaf.hits])} for leaf in leaves]
 
     def _typical(self, leaf: Family, labels: NDArray[np.uint8]) -> tuple[int, int, int]:
         """The row, position and length of a use with the usual label, and with telling words that others have."""

@@ -16,6 +16,7 @@ from wordtree.index.schemes import SENTIMENT
 from wordtree.options import Shape
 from wordtree.tree.grow import Branch, Side
 from wordtree.tree.marks import is_one_account, standing_of
+from wordtree.tree.quotations import quotations
 from wordtree.tree.sides import DIRECTIONS, grown_sides
 from wordtree.tree.wording import Speller, reads_right_to_left
 
@@ -44,6 +45,10 @@ def build_graph(hits: Hits, shape: Shape) -> "DiGraph[str]":
     graph: DiGraph[str] = DiGraph(**builder.totals())
     # Each hit's outermost node on each side, as its place in the graph.
     tips = [builder.add_side(graph, name, *grown) for name, grown in grown_sides(hits, shape).items()]
+    if quoted := [node for node in graph.nodes.values() if "use" in node]:
+        uses = np.array([node.pop("use") for node in quoted], int)
+        for node, quotation in zip(quoted, quotations(hits.corpus, *uses.T), strict=True):
+            node.update(quotation)
     if len(tips) == 2:
         names = list(graph)
         pairs, counts = tally(tips[0] * len(names) + tips[1])

@@ -35,8 +35,6 @@ def quotations(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints) -> list[
 
     That is the `sample`, and `focus` is where the word starts and ends in it.
     """
-    if not len(rows):
-        return []
     posts = np.sort(rows)
     posts = posts[run_starts(posts)]
     texts = corpus.posts["text"].gather(posts)

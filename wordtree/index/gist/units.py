@@ -37,22 +37,21 @@ class Units:
 
 def find_units(index: Index, vocabulary: Vocabulary, plain: Ints, names: pl.Series, usable: Mask) -> Units:
     """`plain` gives each word's family, which is a row of `names`. Only `usable` ones make units."""
-    families = plain.take(vocabulary.words)
+    families = plain.astype(np.int32).take(vocabulary.words)
     goes_on: Mask = index.break_after.take(vocabulary.positions) == NO_BREAK
     is_unit = (vocabulary.is_content & usable[plain]).take(vocabulary.words)
 
     opens, closes, heads = _phrases(vocabulary, plain, families, is_unit, goes_on, usable)
-    last = np.arange(len(families))
-    last[opens] = closes
     is_unit[opens], is_unit[closes] = True, False
     first = np.flatnonzero(is_unit)
-    last = last[first]
-    one, other = families.copy(), np.full(len(families), NONE)
-    one[opens] = np.where(heads == NONE, families[opens], heads)
-    other[opens] = np.where(heads == NONE, families[closes], NONE)
+    phrases = first.searchsorted(opens)
+    last, one, other = first.copy(), families[first].astype(np.int64), np.full(len(first), NONE)
+    last[phrases] = closes
+    one[phrases] = np.where(heads == NONE, families[opens], heads)
+    other[phrases] = np.where(heads == NONE, families[closes], NONE)
 
     start = _negated_from(vocabulary, first, np.append(-1, last[:-1])[: len(last)], goes_on)
-    codes = (one[first] * (len(names) + 1) + other[first] + 1) * 2 + (start < first)
+    codes = (one * (len(names) + 1) + other + 1) * 2 + (start < first)
     distinct, _ = tally(codes)
     parts = np.stack(np.divmod(distinct // 2, len(names) + 1), axis=1) - [0, 1]
     is_negated = distinct % 2 == 1
@@ -73,7 +72,7 @@ def _phrases(
     together = (other == one + 1) | ((other == one + 2) & is_link[vocabulary.words[one + 1]])
     together &= goes_on[one] & goes_on[other - 1] & (families[one] != families[other])
     one, other = one[together], other[together]
-    pairs = families[one] * count + families[other]
+    pairs = families[one].astype(np.int64) * count + families[other]
     distinct, times = tally(pairs)
     uses = np.bincount(families[places], minlength=count)
     rarer, commoner = np.sort([uses[distinct // count], uses[distinct % count]], axis=0)
@@ -82,12 +81,13 @@ def _phrases(
     head = np.where(uses[distinct // count] == commoner, distinct // count, distinct % count)
     is_wording = (times >= _BOUND * rarer) & (times >= _WORDING * commoner)
     head[~is_wording | np.isin(head, plain[vocabulary.is_vague])] = NONE
-    which = distinct.searchsorted(pairs)
-    is_fixed = ((times >= _FEWEST_USES) & is_bound)[which]
+    is_fixed = np.isin(pairs, distinct[(times >= _FEWEST_USES) & is_bound])
 
-    closes = np.zeros(len(families), np.int64)
-    heads = np.full(len(families), NONE)
-    closes[one[is_fixed]], heads[one[is_fixed]] = other[is_fixed], head[which[is_fixed]]
+    closes, heads = np.zeros(len(families), np.int32), np.full(len(families), NONE, np.int32)
+    closes[one[is_fixed]], heads[one[is_fixed]] = (
+        other[is_fixed],
+        head[distinct.searchsorted(pairs[is_fixed])],
+    )
     listed = _listed(vocabulary, plain, [phrase for each in known for phrase in each.phrases], goes_on)
     listed = listed[usable[families[listed]] & usable[families[listed + 1]]]
     closes[listed], heads[listed] = listed + 1, NONE

@@ -27,12 +27,12 @@ class Vocabulary:
         starts = index.starts(rows)
         self.edges = bounds(index.ends[rows] - starts)
         """The place at which each post starts, and where the last ends."""
-        self.positions = ranges(starts, np.diff(self.edges))
+        self.positions = ranges(starts, np.diff(self.edges)).astype(np.min_scalar_type(-len(index.words)))
         written = index.words.take(self.positions)
         numbers = np.bincount(written, minlength=index.keys.height)
         ids = np.flatnonzero(numbers)
         numbers[ids] = np.arange(len(ids))
-        self.words: Ints = numbers.take(written)
+        self.words: Ints = numbers.astype(np.int32).take(written)
         self.keys = index.keys["key"].gather(ids)
 
         self.languages, self.language = self._languages()
@@ -69,9 +69,9 @@ class Vocabulary:
                 is_spoken[0] = True
                 numbers = (np.cumsum(is_spoken) - 1) * is_spoken
                 return [codes[each] for each in order[is_spoken]], np.repeat(
-                    numbers[winners], np.diff(self.edges)
+                    numbers[winners].astype(np.uint8), np.diff(self.edges)
                 )
-        return [codes[first]], np.zeros(len(self.words), np.int64)
+        return [codes[first]], np.zeros(len(self.words), np.uint8)
 
     def _names(self) -> pl.Series:
         """A spelling is in one family, by the language that uses it most."""
