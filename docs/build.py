@@ -85,6 +85,7 @@ def _table(rows):
 def drawings():
     posts, portuguese = wordtree.load(SAMPLE), SAMPLE.with_name("bonde.pt.csv")
     posts.draw("tram", rows=14).save(IMAGES / "tram.svg")
+    posts.draw("tram", gist=True, rows=12).save(IMAGES / "gist.svg")
     posts.draw("film", rows=6, sentiment=["negative", "positive"]).save(IMAGES / "film.svg")
     posts.draw("tram", rows=6, colour="emotion").save(IMAGES / "emotions.svg")
     wordtree.load(SAMPLE, portuguese).draw("bus|ônibus", rows=7).save(IMAGES / "bus.svg")
@@ -129,7 +130,7 @@ def screenshots():
             page.screenshot(path=IMAGES / name, **how)
 
         with served("serve", SAMPLE.name) as address:
-            page = opened(f"{address}/?q=tram&rows=13", 1520, 900, "dark")
+            page = opened(f"{address}/?q=tram&rows=13&gist=0", 1520, 900, "dark")
             page.locator('[data-node^="after"][data-parent="after"][data-text="is"] .wt-target').hover()
             save(page, "browser.png")
             save(opened(address, 1100, 640), "start.png", full_page=True)

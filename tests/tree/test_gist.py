@@ -118,6 +118,10 @@ def test_what_is_one_branch(texts, expected):
     assert branches(texts) == expected
 
 
+def test_a_lone_hit_goes_by_its_nearest_word_that_is_not_the_keywords_initials():
+    assert branches(["@CityTram, the CT is rusty and awful"], "@citytram") == {"rusty": 1}
+
+
 def test_any_wording_chooses_a_branch_and_another_word_finds_nothing():
     posts = wordtree.load(["tram lost my bag", "tram kept the luggage", "tram seat"], gist=True)
     assert len(posts.kwic("tram", after="luggage")) == len(posts.kwic("tram", after="BAG")) == 2

@@ -133,20 +133,21 @@ class Gist:
         # In the order of family and then of hit, with only the nearest use of each.
         uses.sort()
         uses = uses[run_starts(uses >> 6)]
-        uses = uses[_choose(uses >> 38, uses >> 6 & 0xFFFFFFFF, len(hits), self.weights)]
+        uses = uses[_choose(uses >> 38, uses >> 6 & 0xFFFFFFFF, uses & 63, len(hits), self.weights)]
         owner = uses >> 6 & 0xFFFFFFFF
         return Steps(hits[owner], start[owner] + direction * (uses & 63), uses >> 38)
 
 
-def _choose(families: Ints, owner: Ints, hits: int, weights: Weights) -> Ints:
+def _choose(families: Ints, owner: Ints, ahead: Ints, hits: int, weights: Weights) -> Ints:
     """One use for each hit that has any. The uses are in the order of their families, which breaks ties."""
     starts = run_starts(families)
     edges, sizes = np.append(starts, len(families)), np.diff(starts, append=len(families))
     weights = weights[families[starts]]
     told = np.zeros(hits)
     main = np.fromiter(islice(_covering(edges, owner, weights, told), _MAIN), int)
-    # The rest go by how many of the hits that are left have them.
-    worth = np.diff(bounds(told[owner] == 0)[edges]) * weights
+    # The rest go by how many of the hits that are left have them, and then by how near they are.
+    nearness = 1 / (1 + np.diff(bounds(ahead)[edges]) / sizes / _REACH)
+    worth = np.maximum(np.diff(bounds(told[owner] == 0)[edges]), 0.5) * weights * nearness
     # A hit with several main families goes to the one that says most, which keeps a branch to one subject.
     worth[main] = hits + weights[main] ** 2 * sizes[main] ** 0.3
     order = np.argsort(-worth, kind="stable")

@@ -39,6 +39,15 @@ def repeating(index: Index, vocabulary: Vocabulary, plain: Ints, first: Ints, la
         is_repeat |= vocabulary.among(
             half for cut in range(3, len(name) - 2) for half in (name[:cut], name[cut:])
         )
+    # And is often known by its initials: @AmericanAir, "AA".
+    spellings, uses = tally(index.spelt[vocabulary.positions[first]])
+    written = index.spellings["text"].gather(spellings[uses == uses.max()])
+    is_repeat |= vocabulary.among(
+        written.str.extract_all("[A-Z][a-z]")
+        .list.eval(pl.element().str.head(1))
+        .list.join("")
+        .str.to_lowercase()
+    )
     found = np.zeros(int(plain.max()) + 1, bool)
     found[plain[is_repeat]] = True
     found[_rest_of_name(index, vocabulary, plain, first, last)] = True
