@@ -74,6 +74,13 @@ def test_a_named_encoding_overrules(read, said, small_blocks, encoding, text):
     assert not any("UTF-8" in line for line in said)
 
 
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-32-le", "utf-32-be"])
+def test_utf_32_is_refused_with_the_option_that_reads_it(read, encoding, mark):
+    with pytest.raises(WordtreeError, match="--encoding"):
+        read("a.csv", f"{mark}text\nthe tram is late\n".encode(encoding))
+
+
 @pytest.mark.parametrize("name", ["klingon", "base64", "punycode", "undefined", "a\0b"])
 def test_an_unknown_encoding_is_refused_at_once(read, name):
     with pytest.raises(WordtreeError, match="is not an encoding"):

@@ -96,7 +96,8 @@ def _opening(start: bytes, rest: Iterator[bytes], reading: ReadContext) -> bytes
         raise NoPostsError("{name} is empty. Check that the export finished.", name=reading.name)
     if sum(byte < 8 for byte in first[:1000]) > max(5, len(first[:1000]) / 60):
         raise NoPostsError(
-            "{name} is not text or any kind of export. Try a CSV, JSON or .txt file.", name=reading.name
+            "{name} is not text or any kind of export. Try a CSV, JSON or .txt file, or name its --encoding.",
+            name=reading.name,
         )
     return first
 
