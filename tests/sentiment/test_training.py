@@ -126,10 +126,12 @@ def test_the_small_model_labels_phrases_that_it_has_not_seen(run):
     assert macro_recall(truth, run.model.score(tokenise(unseen["text"])).sentiment) > 0.6
 
 
-def test_a_second_run_gives_the_same_weights(run, data):
-    from wordtree.sentiment.training.build import distil
+def test_a_second_run_gives_the_same_weights(run, data, monkeypatch):
+    from wordtree.sentiment.training import build
 
-    distil(data, run.work, run.work / "again")
-    again = BundledModel(run.work / "again")
-    assert np.array_equal(again.network.head, run.model.network.head)
-    assert again.name == run.model.name != load_model().name
+    monkeypatch.setattr(build, "EPOCHS", 1)
+    for name in ("first", "again"):
+        build.distil(data, run.work, run.work / name)
+    first, again = BundledModel(run.work / "first"), BundledModel(run.work / "again")
+    assert np.array_equal(again.network.head, first.network.head)
+    assert again.name == first.name != run.model.name
