@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from wordtree.cli import cli
 
@@ -37,10 +38,11 @@ def test_the_reference_is_current():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch, command):
+def test_examples_run(page, tmp_path, monkeypatch, caplog):
     """Every command has real flags. Those on the samples that end by themselves are run, and so is all Python."""
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
+    caplog.set_level("WARNING", "wordtree")  # A command changes the level, and this puts it back afterwards.
     for name, *arguments in invocations(page, "sh", "console"):
         context = click.Context(cli.get_command(click.Context(cli), name))
         context.command.make_parser(context).parse_args(list(arguments))
@@ -50,8 +52,8 @@ def test_examples_run(page, tmp_path, monkeypatch, command):
             if each.startswith("samples") or (each.endswith(".wordtree") and Path(each).exists())
         ]
         if on_hand and name not in ("serve", "watch"):
-            done = command(name, *arguments)
-            assert done.returncode == 0, (name, arguments, done.stderr)
+            done = CliRunner().invoke(cli, [name, *arguments], catch_exceptions=False)
+            assert done.exit_code == 0, (name, arguments, done.stderr)
     names = {}
     for code in blocks(page, "python"):
         exec(code, names)

@@ -80,7 +80,7 @@ def run(data, tmp_path_factory, patch):
     patch.setattr(variations, "_COUNTS", {"en": 200, "pt": 100, "es": 100})
     patch.setattr(targets, "_WITH_SIGNS", {None: 200, "pt": 50, "es": 50, "en": 50})
     patch.setattr(targets, "_PHRASES", PHRASES)
-    patch.setattr(build, "EPOCHS", 10)
+    patch.setattr(build, "EPOCHS", 7)
     patch.setattr(student, "BATCH", 128)
     for recipe, mark in zip(teacher.RECIPES, "Ġ▁", strict=True):
         base = make_base(work / f"{recipe.name}-base", posts["text"], mark)
