@@ -82,12 +82,7 @@ class Posts:
 
     def draw(self, keyword: str, **options: Any) -> "Tree":
         """The word tree of a keyword. Raises `NoHitsError` if it has none."""
-        options = self.with_defaults(options, *GROUPS, Look)
-        query, look = Query.of(keyword, options), Look.pick(options)
-        graph = build_graph(self.search(query), query.shape)
-        from wordtree.api.results import Tree
-
-        return Tree(graph, look)
+        return self._drawn(keyword, options)[0]
 
     def kwic(self, keyword: str, **options: Any) -> "Concordance":
         """The concordance of a keyword: a line for each hit. Raises `NoHitsError` if it has none."""
@@ -191,6 +186,15 @@ class Posts:
         refuse_unknown(options, *groups)
         return self.defaults | dict(options)
 
+    def _drawn(self, keyword: str, options: Mapping[str, Any]) -> tuple["Tree", Query, Hits]:
+        options = self.with_defaults(options, *GROUPS, Look)
+        query, look = Query.of(keyword, options), Look.pick(options)
+        hits = self.search(query)
+        graph = build_graph(hits, query.shape)
+        from wordtree.api.results import Tree
+
+        return Tree(graph, look), query, hits
+
     def _index_of(self, keywords: tuple[Keyword, ...]) -> Corpus:
         """The latest is kept, so that a tree and then its lines are scored once. One of all the posts serves all."""
         if self._unindexed is None:
@@ -214,11 +218,12 @@ class Posts:
         return Corpus(self.model).extended([make_segment(self._unindexed.sample(), None)])
 
 
-def gist_tells_far_more(posts: Posts, query: Query) -> bool:
-    """Whether someone who has not chosen a kind of tree, or a branch, should hear of the gist."""
-    if query.conditions.keys() & {"gist", *PLACE}:
-        return False
-    return gist_gain(posts.search(query), Shape(side=query.shape.side)) >= _FAR_MORE
+def draw_with_hint(posts: Posts, keyword: str, *, may_hint: bool) -> tuple["Tree", bool]:
+    """The tree, and whether someone who has chosen neither its kind nor a branch should hear of the gist."""
+    tree, query, hits = posts._drawn(keyword, {})
+    if not may_hint or query.conditions.keys() & {"gist", *PLACE}:
+        return tree, False
+    return tree, gist_gain(hits, Shape(side=query.shape.side)) >= _FAR_MORE
 
 
 def needs_all_posts(query: Query) -> bool:

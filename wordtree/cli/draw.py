@@ -20,10 +20,8 @@ from wordtree.common.files import TREE_FORMATS
 from wordtree.common.progress import log
 from wordtree.languages.translator import Translator
 from wordtree.options import ClusterOptions, Counting, Filters, Labelling, Look, ReadOptions, Shape
-from wordtree.options.query import Query
 
 if TYPE_CHECKING:
-    from wordtree.api.posts import Posts
     from wordtree.api.results import Tree
 
 
@@ -43,13 +41,12 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
     wordtree draw @united tweets.csv --gist -o united.png
     wordtree draw "delay*|late" exports/ --since 2026-09-01 --lang en
     """
-    from wordtree.api.posts import gist_tells_far_more
     from wordtree.draw.captions import facts_of
 
     check_order(keyword, inputs)
     if output:
         check_output(output, TREE_FORMATS, inputs)
-    posts, tree = _drawn(keyword, inputs, options)
+    tree, gist_tells_more = _drawn(keyword, inputs, options)
     if not output and sys.stdout.isatty():
         show(tree.to_text())
     else:
@@ -60,15 +57,16 @@ def command(keyword: str, inputs: tuple[str, ...], output: Path | None, **option
         log.info(
             "%s%s", " · ".join(facts_of(tree.graph.graph, Translator())), f" → {output}" if output else ""
         )
-    if log.isEnabledFor(logging.INFO) and gist_tells_far_more(posts, Query.of(keyword, options)):
+    if gist_tells_more:
         log.info("Add --gist to step over filler words: it would show far more of what these posts say.")
 
 
-def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> tuple["Posts", "Tree"]:
+def _drawn(keyword: str, inputs: tuple[str, ...], options: dict[str, Any]) -> tuple["Tree", bool]:
     from wordtree.api.loading import load_for
+    from wordtree.api.posts import draw_with_hint
 
     # While Polars reads a large file, Python is free to import what will draw it.
     with ThreadPoolExecutor(1) as spare:
         spare.map(import_module, ("networkx", "wordtree.api.results"))
         posts = load_for(keyword, inputs, options)
-        return posts, posts.draw(keyword)
+        return draw_with_hint(posts, keyword, may_hint=log.isEnabledFor(logging.INFO))
