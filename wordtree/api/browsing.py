@@ -13,7 +13,6 @@ from wordtree.common.errors import NoHitsError
 from wordtree.index import concordance
 from wordtree.index.corpus import Corpus
 from wordtree.index.corrections import rows_of
-from wordtree.index.gist import STEP
 from wordtree.index.labels import own_columns
 from wordtree.index.schemes import SENTIMENT, Scheme, scheme_of
 from wordtree.index.suggest import completions
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SENTIMENT",
-    "STEP",
     "Facets",
     "Scheme",
     "Search",

@@ -72,6 +72,14 @@ class Hits:
         """The words of the chosen branch on one side, in reading order."""
         return (self.counting.after if direction > 0 else self.counting.before) or ""
 
+    def going_on(self, direction: int, path: tuple[str, ...]) -> "Hits":
+        """Those that go on with exactly these keys, from the keyword outwards."""
+        keys = self.corpus.keys["key"]
+        known = keys.is_in(path).arg_true()
+        ids = dict(zip(keys.gather(known), known, strict=True))
+        steps: list[Ints | None] = [np.array([ids[key]] if key in ids else [], int) for key in path]
+        return self.only(continues(self.corpus, self.edge(direction), direction, steps, self.stop))
+
     def in_gist(self, direction: int, path: Path) -> "Hits":
         """Those in one node of the gist tree."""
         return self.only(np.isin(self.places, self.gist.into(direction, path).hits))
@@ -149,11 +157,7 @@ def _on_branch(hits: Hits) -> Hits:
             families = hits.gist.path_of(direction, hits.chosen(direction))
             hits = hits.in_gist(direction, families) if families else hits.only(hits.places[:0])
         else:
-            keys = hits.corpus.keys["key"]
-            known = keys.is_in(path).arg_true()
-            ids = dict(zip(keys.gather(known), known, strict=True))
-            steps: list[Ints | None] = [np.array([ids[key]] if key in ids else [], int) for key in path]
-            hits = hits.only(continues(hits.corpus, hits.edge(direction), direction, steps, hits.stop))
+            hits = hits.going_on(direction, path)
     return hits
 
 

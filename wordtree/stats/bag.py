@@ -8,12 +8,12 @@ import polars as pl
 
 from wordtree.common.arrays import Ints, Mask, run_starts, tally
 from wordtree.common.cached import cached
-from wordtree.stats.handles import SOMEONE, private_words
+from wordtree.stats.handles import private_words
 from wordtree.stats.selection import Selection, positions_of
 from wordtree.text.keyword import ANY, Keyword, matching_keys
 from wordtree.text.patterns import EMOJI
 from wordtree.text.signs import unsigned_keys
-from wordtree.text.words import NO_BREAK
+from wordtree.text.words import NO_BREAK, SOMEONE
 
 # Terms are looked for among this many posts, and those that are chosen are then counted in them all.
 SAMPLE = 30_000

@@ -16,10 +16,7 @@ from wordtree.stats.selection import positions_of
 from wordtree.text import tokenise
 from wordtree.text.keyword import Keyword
 from wordtree.text.patterns import REPOST_PREFIX
-from wordtree.text.words import NO_BREAK, word_spans
-from wordtree.tree.quotations import SOMEONE
-
-__all__ = ["SOMEONE", "anonymous_hits", "anonymous_text", "private_words"]
+from wordtree.text.words import NO_BREAK, SOMEONE, word_spans
 
 
 def private_words(corpus: Corpus, rows: Ints, words: Ints, keywords: Sequence[Keyword]) -> tuple[Mask, Mask]:

@@ -13,11 +13,11 @@ from wordtree.common.clock import time_zone
 from wordtree.index.filters import moment
 from wordtree.index.hits import Hits
 from wordtree.index.index import NO_TIME
-from wordtree.index.match import continues
 from wordtree.stats.bag import Bag, Wanted
-from wordtree.stats.handles import SOMEONE, anonymous_text
+from wordtree.stats.handles import anonymous_text
 from wordtree.stats.selection import Mix, Selection, sample
 from wordtree.text.keyword import phrase_keys
+from wordtree.text.words import SOMEONE
 from wordtree.tree import DIRECTIONS, branch_words, joint_of, sides_of
 
 if TYPE_CHECKING:
@@ -56,10 +56,7 @@ def typical_posts(
         if graph.graph["is_gist"]:
             branch = hits.in_gist(direction, node["path"])
         else:
-            steps: list[Ints | None] = [
-                (corpus.keys["key"] == key).arg_true().to_numpy() for key in keys[::direction]
-            ]
-            branch = hits.only(continues(corpus, hits.edge(direction), direction, steps, hits.stop))
+            branch = hits.going_on(direction, keys[::direction])
         branch = branch.only(~np.isin(branch.rows, quoted))
         if not len(branch):
             continue
@@ -71,7 +68,7 @@ def typical_posts(
         quote = Quote(
             node["side"],
             words,
-            joint_of(graph).join([graph.nodes[node["side"]]["text"], words][::direction]),
+            joint_of(graph.graph["is_gist"]).join([graph.nodes[node["side"]]["text"], words][::direction]),
             node["count"],
             {each: node[each] for each in ("sentiment", scheme.name)},
             text if wanted.handles else anonymous_text(text, wanted.keywords),

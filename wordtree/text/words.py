@@ -11,6 +11,8 @@ from wordtree.text.tokens import Tokens, tokenise
 
 # What lies between two words. A walk along the words stops at a break as strong as the one it was given.
 NO_BREAK, SENTENCE_BREAK, POST_BREAK = 0, 1, 2
+SOMEONE = "@…"
+"""The key and spelling of a private word, in a view of the posts that hides them."""
 
 
 @dataclass(frozen=True)

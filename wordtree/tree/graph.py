@@ -69,12 +69,12 @@ def branch_words(graph: "DiGraph[str]", name: str) -> str:
     while name != side:
         texts.append(graph.nodes[name]["text"])
         name = next(graph.predecessors(name))
-    return joint_of(graph).join(texts[:: -DIRECTIONS[side]])
+    return joint_of(graph.graph["is_gist"]).join(texts[:: -DIRECTIONS[side]])
 
 
-def joint_of(graph: "DiGraph[str]") -> str:
+def joint_of(is_gist: bool) -> str:
     """What is written between a node and the next."""
-    return f" {STEP} " if graph.graph["is_gist"] else " "
+    return f" {STEP} " if is_gist else " "
 
 
 def tree_data(graph: "DiGraph[str]") -> dict[str, Any]:

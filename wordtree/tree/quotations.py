@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtree.common.arrays import Ints, run_starts
+from wordtree.common.arrays import Ints, tally
 from wordtree.index.corpus import Corpus
-from wordtree.text.words import NO_BREAK, word_spans
+from wordtree.text.words import NO_BREAK, SOMEONE, word_spans
 
-SOMEONE = "@…"
-"""The key and spelling of a private word, in a view of the posts that hides them."""
 _BEFORE, _MOST_WORDS = 5, 14
 # A sentence with so few words says little, and one with so many is cut.
 _EASY_LENGTH = (4, 12)
@@ -35,8 +33,7 @@ def quotations(corpus: Corpus, rows: Ints, starts: Ints, lengths: Ints) -> list[
 
     That is the `sample`, and `focus` is where the word starts and ends in it.
     """
-    posts = np.sort(rows)
-    posts = posts[run_starts(posts)]
+    posts, _ = tally(rows)
     texts = corpus.posts["text"].gather(posts)
     edges, begins, ends = word_spans(texts)
     found, written = [], texts.to_list()

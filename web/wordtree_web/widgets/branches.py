@@ -33,7 +33,7 @@ class Branches:
                 words = words[:8] if len(words) > 8 else [node["text"][::outwards][:20][::outwards]]
             self._parents[child] = parent
             steps = [self._paths[parent], " ".join(words[::outwards])][::outwards]
-            self._paths[child] = joint_of(graph).join(filter(None, steps))
+            self._paths[child] = joint_of(graph.graph["is_gist"]).join(filter(None, steps))
             # The same from one drawing to the next, even when a phrase comes apart or a family is worded anew.
             place = (
                 (self._keys[parent], node["family"]) if "family" in node else (self._paths[parent], words[0])
@@ -100,4 +100,6 @@ class Branches:
     def _phrase(self, name: str) -> str:
         side = self._graph.nodes[name]["side"]
         parts = [self._graph.nodes[side]["text"], self._paths[name]]
-        return joint_of(self._graph).join(filter(None, parts if side == "after" else parts[::-1]))
+        return joint_of(self._graph.graph["is_gist"]).join(
+            filter(None, parts if side == "after" else parts[::-1])
+        )

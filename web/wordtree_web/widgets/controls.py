@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from wordtree.api.browsing import STEP, Facets
+from wordtree.api.browsing import Facets, joint_of
 from wordtree.languages.translator import Translator
 from wordtree.options import Labelling, Look, Option, ReadOptions
 from wordtree.options.query import GROUPS, PLACE, Query, caption
@@ -71,7 +71,7 @@ def chips(say: Translator) -> list[tuple[str, str]]:
 
 def trail(query: Query, side: str) -> list[tuple[str, str]]:
     """Each step of the chosen branch on one side, in reading order, and the address of the branch up to it."""
-    joint = f" {STEP} " if query.counting.gist else " "
+    joint = joint_of(bool(query.counting.gist))
     words = [
         each.strip() for each in query.conditions.get(side, "").split(joint.strip() or None) if each.strip()
     ]

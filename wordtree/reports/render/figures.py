@@ -16,7 +16,6 @@ from wordtree.options.query import Query
 from wordtree.reports.render.document import Card, Figure, Link
 from wordtree.reports.render.wording import clipped, net_with_interval, percent, posts, quoted
 from wordtree.stats.contrast import significant
-from wordtree.stats.handles import SOMEONE
 from wordtree.stats.profile import Profile
 from wordtree.stats.quotes import Quote
 from wordtree.stats.selection import Mix
@@ -24,6 +23,7 @@ from wordtree.stats.statistics import Estimate, net_score, share_of
 from wordtree.stats.terms import Term
 from wordtree.stats.timeline import Bucket, Timeline
 from wordtree.stats.topics import Topic
+from wordtree.text.words import SOMEONE
 
 _CHART_HEIGHT = 190
 _LONGEST_QUOTE = 420

@@ -12,8 +12,9 @@ from wordtree.options.query import Query
 from wordtree.reports.render.document import Block, Facts, Heading
 from wordtree.reports.render.wording import clipped, listed, name_of, posts
 from wordtree.stats.bag import SAMPLE
-from wordtree.stats.handles import SOMEONE, anonymous_text
+from wordtree.stats.handles import anonymous_text
 from wordtree.stats.profile import Profile
+from wordtree.text.words import SOMEONE
 
 
 @dataclass(frozen=True)

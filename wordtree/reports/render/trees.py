@@ -10,7 +10,7 @@ from wordtree.draw.picture import paint_tree, reading_guide
 from wordtree.languages.translator import Translator
 from wordtree.reports.render.document import WIDTH, Figure
 from wordtree.reports.render.figures import Figures
-from wordtree.stats.handles import SOMEONE
+from wordtree.text.words import SOMEONE
 from wordtree.tree import branch_words, sides_of
 
 if TYPE_CHECKING:
